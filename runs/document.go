@@ -1,0 +1,69 @@
+package runs
+
+import (
+	"bytes"
+	"fmt"
+
+	"runq/runs/rawjson"
+)
+
+// A Document is a file that holds one JSON value.
+type Document struct {
+	File *File
+	Root rawjson.Value // nil if the file is not valid
+
+	// Why Root is nil, and where.
+	Problem     string
+	ProblemLine int
+
+	text []byte
+}
+
+// ReadDocument reads a whole file. Bad content is no error: it sets Problem.
+func ReadDocument(file *File) (*Document, error) {
+	text, err := file.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{File: file, text: text}
+	var bad int
+	if d.Root, bad = rawjson.Parse(text); d.Root == nil {
+		d.Problem, d.ProblemLine = describeBadJSON(text, bad), 1+bytes.Count(text[:bad], newline)
+	}
+	return d, nil
+}
+
+// Lines returns a function that gives the line on which a slice of Root begins.
+// It is quickest when asked in file order.
+func (d *Document) Lines() func(rawjson.Value) int {
+	offset, line := 0, 1
+	return func(v rawjson.Value) int {
+		if v == nil {
+			return 1
+		}
+		to := cap(d.text) - cap(v)
+		if to >= offset {
+			line += bytes.Count(d.text[offset:to], newline)
+		} else {
+			line -= bytes.Count(d.text[to:offset], newline)
+		}
+		offset = to
+		return line
+	}
+}
+
+var newline = []byte{'\n'}
+
+func describeBadJSON(text []byte, bad int) string {
+	switch {
+	case rawjson.SkipSpace(text, 0) == len(text):
+		return "the file is empty"
+	case bad == len(text):
+		return "the JSON is cut short"
+	}
+	rest, _, _ := bytes.Cut(text[bad:min(bad+20, len(text))], newline)
+	if len(rest) == 0 {
+		return "a JSON string is not closed"
+	}
+	return fmt.Sprintf("not valid JSON at %q", rest)
+}

@@ -1,0 +1,143 @@
+package runs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Filter describes the records that can matter: those that meet every Test
+// of some Case. It may let more through, since the query still judges each one.
+type Filter []Case
+
+// A Case is tests that a record must all meet.
+type Case []Test
+
+// A Test is a condition on the value at a path of object keys.
+type Test struct {
+	Path []string
+	Op   Op
+	Text string
+}
+
+// An Op is a kind of Test.
+type Op uint8
+
+// The kinds of Test. All but NotNull hold for strings only.
+const (
+	Equals Op = iota
+	Contains
+	NotNull
+)
+
+// Everything is the filter that lets every record through.
+var Everything = Filter{nil}
+
+// maxCases bounds the growth of a filter under And.
+const maxCases = 64
+
+// Or returns the filter that lets through what either does.
+func (f Filter) Or(g Filter) Filter {
+	if f.isEverything() || g.isEverything() {
+		return Everything
+	}
+	return slices.Concat(f, g)
+}
+
+// And returns a filter that lets through at least what both do.
+func (f Filter) And(g Filter) Filter {
+	if len(f) > 1 && len(g) > 1 && len(f)*len(g) > maxCases {
+		return f
+	}
+	both := Filter{}
+	for _, a := range f {
+		for _, b := range g {
+			both = append(both, slices.Concat(a, b))
+		}
+	}
+	return both
+}
+
+func (f Filter) isEverything() bool {
+	return slices.ContainsFunc(f, func(c Case) bool { return len(c) == 0 })
+}
+
+// Reads reports whether a part can hold a record that passes.
+func (f Filter) Reads(part *Part) bool { return len(f.within(part)) > 0 }
+
+// within returns the cases that a record of the part can meet.
+func (f Filter) within(part *Part) Filter {
+	return slices.DeleteFunc(slices.Clone(f), func(c Case) bool {
+		return slices.ContainsFunc(c, func(t Test) bool { return !t.possibleIn(part) })
+	})
+}
+
+func (f Filter) allowsEvent(name string) bool {
+	return slices.ContainsFunc(f, func(c Case) bool {
+		return !slices.ContainsFunc(c, func(t Test) bool { return t.on("event") && !t.accepts(name) })
+	})
+}
+
+// Events returns the only names that a passing record's event can have, if the filter limits them.
+func (f Filter) Events() (names []string, limited bool) {
+	for _, c := range f {
+		i := slices.IndexFunc(c, func(t Test) bool { return t.on("event") && t.Op == Equals })
+		if i < 0 {
+			return nil, false
+		}
+		names = append(names, c[i].Text)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), true
+}
+
+func (t Test) on(key string) bool { return len(t.Path) == 1 && t.Path[0] == key }
+
+func (t Test) accepts(text string) bool {
+	return t.Op == NotNull || t.Op == Equals && text == t.Text || t.Op == Contains && strings.Contains(text, t.Text)
+}
+
+func (t Test) possibleIn(part *Part) bool {
+	switch {
+	case t.on("event"):
+		if t.Op == Equals && slices.Contains(part.Never, t.Text) {
+			return false
+		}
+		return part.Events == nil || slices.ContainsFunc(part.Events, t.accepts)
+	case t.on("_source"):
+		// A plain log may be runq's own output, whose records name their sources.
+		return part.Source == "jsonl" || t.accepts(part.Source) || slices.ContainsFunc(part.Sources, t.accepts)
+	case part.Fields == nil || len(t.Path) == 0 || t.on("ts") || t.added():
+		return true
+	}
+	path := strings.Join(t.Path, ".") + "."
+	return slices.ContainsFunc(part.Fields, func(field string) bool {
+		return strings.HasPrefix(path, field+".") || strings.HasPrefix(field+".", path)
+	})
+}
+
+// added reports whether the test is on a field that is not in the record's text.
+func (t Test) added() bool { return slices.ContainsFunc(AddedKeys[:], t.on) }
+
+// AddedKeys are the fields that every object gains, unless it has them.
+var AddedKeys = [...]string{"_t", "_run", "_source", "_at"}
+
+// String writes the filter much as jq would.
+func (f Filter) String() string {
+	if f.isEverything() {
+		return "true"
+	}
+	if len(f) == 0 {
+		return "false"
+	}
+	cases := make([]string, len(f))
+	for i, c := range f {
+		tests := make([]string, len(c))
+		for j, t := range c {
+			condition := [...]string{Equals: " == " + strconv.Quote(t.Text), Contains: " contains " + strconv.Quote(t.Text), NotNull: " != null"}
+			tests[j] = "." + strings.Join(t.Path, ".") + condition[t.Op]
+		}
+		cases[i] = strings.Join(tests, " and ")
+	}
+	return strings.Join(cases, " or ")
+}

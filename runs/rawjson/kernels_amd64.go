@@ -1,0 +1,43 @@
+//go:build !purego
+
+package rawjson
+
+import "golang.org/x/sys/cpu"
+
+// Vectorized reports whether searching for several literals is much cheaper than scanning.
+var Vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+func follow(edges []edge, text []byte, marks *[maxMarks]int32, escapes *uint64) (shape, end int) {
+	if !Vectorized || len(text) == 0 || cap(text)-len(text) < Padding {
+		return followPortable(edges, text, marks, escapes)
+	}
+	return followAVX2(&edges[0], &text[0], len(text), marks, escapes)
+}
+
+//go:noescape
+func followAVX2(edges *edge, text *byte, size int, marks *[maxMarks]int32, escapes *uint64) (shape, end int)
+
+// markBlocks marks the whole blocks of 64 bytes, and returns how many bytes that covers.
+func markBlocks(marks Bitmap, text []byte, p *Probe) (done int) {
+	blocks := (len(text) - p.Reach()) / 64
+	if !Vectorized || blocks <= 0 {
+		return 0
+	}
+	markAVX2(&marks[:blocks][0], &text[0], blocks, p)
+	return blocks * 64
+}
+
+func markEscapeBlocks(marks Bitmap, text []byte, e *Escapes) (done int) {
+	blocks := (len(text) - escapeReach) / 64
+	if !Vectorized || blocks <= 0 {
+		return 0
+	}
+	markEscapesAVX2(&marks[:blocks][0], &text[0], blocks, e)
+	return blocks * 64
+}
+
+//go:noescape
+func markAVX2(marks *uint64, text *byte, blocks int, p *Probe)
+
+//go:noescape
+func markEscapesAVX2(marks *uint64, text *byte, blocks int, e *Escapes)

@@ -1,0 +1,214 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+#define SPLAT(c, x, y) MOVL $c, AX; VMOVD AX, x; VPBROADCASTB x, y
+
+// followAVX2 is followPortable, 32 bytes at a time. It may set more bits of escapes.
+//
+//	SI text   R8 size    DI offset of the glue   CX offset after it
+//	R9 edges  BX edge    R10 marks   R11 mark    R12 escapes
+TEXT ·followAVX2(SB), NOSPLIT, $0-56
+	MOVQ edges+0(FP), R9
+	MOVQ text+8(FP), SI
+	MOVQ size+16(FP), R8
+	MOVQ marks+24(FP), R10
+	SPLAT(0x22, X8, Y8)   // quote
+	SPLAT(0x5c, X9, Y9)   // backslash
+	SPLAT(0x1f, X10, Y10) // the last control character
+	SPLAT(0x30, X11, Y11) // zero
+	SPLAT(9, X12, Y12)
+	MOVQ R9, BX
+	XORL DI, DI
+	XORL R11, R11
+	XORL R12, R12
+
+glue:
+	CMPQ      DI, R8
+	JAE       fail
+	VMOVDQU   (SI)(DI*1), Y1
+	MOVL      DI, (R10)(R11*4)
+
+compare:
+	VPCMPEQB  edge_glue(BX), Y1, Y0
+	VPMOVMSKB Y0, AX
+	ANDNL     edge_mask(BX), AX, AX
+	JNZ       other
+	MOVL      edge_size(BX), CX
+	ADDQ      DI, CX
+	MOVL      edge_then(BX), R13
+	TESTL     R13, R13
+	JNZ       notstring
+
+string:
+	VMOVDQU   (SI)(CX*1), Y0
+	VPCMPEQB  Y0, Y8, Y2
+	VPCMPEQB  Y0, Y9, Y3
+	VPCMPGTB  Y10, Y0, Y4 // printable ASCII
+	VPANDN    Y4, Y3, Y4
+	VPMOVMSKB Y2, AX      // quotes
+	VPMOVMSKB Y4, DX
+	NOTL      DX          // backslashes, control characters and all beyond ASCII
+	BLSMSKL   AX, R13     // up to the first quote
+	TESTL     R13, DX
+	JNZ       unusual
+	TZCNTL    AX, AX
+	LEAQ      (CX)(AX*1), CX
+	JCC       advance
+
+more:
+	CMPQ CX, R8
+	JB   string
+	JMP  fail
+
+unusual:
+	BTSQ     R11, R12
+	VPMINUB  Y0, Y10, Y4
+	VPCMPEQB Y0, Y4, Y4
+	VPOR     Y2, Y3, Y2
+	VPOR     Y2, Y4, Y2
+	VPMOVMSKB Y2, AX
+	TZCNTL   AX, AX
+	LEAQ     (CX)(AX*1), CX
+	JCS      more
+	CMPQ     CX, R8
+	JAE      fail
+	CMPB     (SI)(CX*1), $0x22
+	JEQ      advance
+	CMPB     (SI)(CX*1), $0x5c
+	JNE      fail
+	CMPB     1(SI)(CX*1), $0x0a
+	JEQ      fail
+	ADDQ     $2, CX
+	JMP      more
+
+notstring:
+	CMPL      R13, $const_thenGlue
+	JEQ       advance
+	JA        end
+	VMOVDQU   (SI)(CX*1), Y0
+	VPSUBB    Y11, Y0, Y0
+	VPMINUB   Y0, Y12, Y2
+	VPCMPEQB  Y0, Y2, Y2
+	VPMOVMSKB Y2, AX
+	NOTL      AX
+	TZCNTL    AX, AX
+	JCS       fail  // 32 digits or more are left to the walker
+	JZ        other
+	CMPB      (SI)(CX*1), $0x30
+	JNE       digits
+	CMPL      R13, $const_thenDigits
+	JEQ       digits
+	CMPL      AX, $1
+	JNE       other
+
+digits:
+	ADDQ AX, CX
+
+advance:
+	MOVQ CX, DI
+	INCL R11
+	MOVL edge_next(BX), BX
+	SHLQ $6, BX
+	ADDQ R9, BX
+	JMP  glue
+
+other:
+	MOVL edge_other(BX), BX
+	SHLQ $6, BX
+	JZ   fail
+	ADDQ R9, BX
+	JMP  compare
+
+end:
+	CMPQ CX, R8
+	JA   fail
+	MOVL edge_next(BX), AX
+	JMP  done
+
+fail:
+	XORL AX, AX
+	XORL CX, CX
+
+done:
+	MOVQ escapes+32(FP), DX
+	MOVQ R12, (DX)
+	MOVQ AX, shape+40(FP)
+	MOVQ CX, end+48(FP)
+	VZEROUPPER
+	RET
+
+#define PROBE(at, result) \
+	VPCMPEQB  at(SI)(R8*1), Y8, Y0;   \
+	VPCMPEQB  at(SI)(R9*1), Y9, Y1;   \
+	VPCMPEQB  at(SI)(R10*1), Y10, Y2; \
+	VPCMPEQB  at(SI)(R11*1), Y11, Y3; \
+	VPAND     Y0, Y1, Y0;             \
+	VPAND     Y2, Y3, Y2;             \
+	VPAND     Y0, Y2, Y0;             \
+	VPMOVMSKB Y0, result
+
+// Adds the masks in AX and DX to the bitmap at DI, and counts a block off CX.
+#define NEXT_BLOCK \
+	SHLQ $32, DX;  \
+	ORQ  DX, AX;   \
+	ORQ  AX, (DI); \
+	ADDQ $8, DI;   \
+	ADDQ $64, SI;  \
+	DECQ CX
+
+TEXT ·markAVX2(SB), NOSPLIT, $0-32
+	MOVQ         marks+0(FP), DI
+	MOVQ         text+8(FP), SI
+	MOVQ         blocks+16(FP), CX
+	MOVQ         p+24(FP), BX
+	MOVQ         Probe_offsets+0(BX), R8
+	MOVQ         Probe_offsets+8(BX), R9
+	MOVQ         Probe_offsets+16(BX), R10
+	MOVQ         Probe_offsets+24(BX), R11
+	VPBROADCASTB Probe_bytes+0(BX), Y8
+	VPBROADCASTB Probe_bytes+1(BX), Y9
+	VPBROADCASTB Probe_bytes+2(BX), Y10
+	VPBROADCASTB Probe_bytes+3(BX), Y11
+
+block:
+	PROBE(0, AX)
+	PROBE(32, DX)
+	NEXT_BLOCK
+	JNZ block
+	VZEROUPPER
+	RET
+
+// Saturating 0x70 onto a digit's value sets the top bit of all that are over
+// 15, for which a shuffle gives zero.
+#define ESCAPE(at, result) \
+	VPCMPEQB  at(SI), Y10, Y0;  \
+	VPADDB    at+4(SI), Y11, Y1; \
+	VPADDUSB  Y1, Y12, Y1;      \
+	VPSHUFB   Y1, Y8, Y1;       \
+	VPSHUFB   at+5(SI), Y9, Y2; \
+	VPAND     Y1, Y2, Y1;       \
+	VPCMPEQB  Y1, Y13, Y1;      \
+	VPANDN    Y0, Y1, Y0;       \
+	VPMOVMSKB Y0, result
+
+TEXT ·markEscapesAVX2(SB), NOSPLIT, $0-32
+	MOVQ           marks+0(FP), DI
+	MOVQ           text+8(FP), SI
+	MOVQ           blocks+16(FP), CX
+	MOVQ           e+24(FP), BX
+	VBROADCASTI128 Escapes_high(BX), Y8
+	VBROADCASTI128 Escapes_low(BX), Y9
+	SPLAT(0x5c, X10, Y10) // backslash
+	SPLAT(0xd0, X11, Y11) // minus the digit zero
+	SPLAT(0x70, X12, Y12)
+	VPXOR          Y13, Y13, Y13
+
+block:
+	ESCAPE(0, AX)
+	ESCAPE(32, DX)
+	NEXT_BLOCK
+	JNZ block
+	VZEROUPPER
+	RET

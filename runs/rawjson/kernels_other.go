@@ -1,0 +1,13 @@
+//go:build !amd64 || purego
+
+package rawjson
+
+// Vectorized reports whether searching for several literals is much cheaper than scanning.
+const Vectorized = false
+
+func follow(edges []edge, text []byte, marks *[maxMarks]int32, escapes *uint64) (shape, end int) {
+	return followPortable(edges, text, marks, escapes)
+}
+
+func markBlocks(Bitmap, []byte, *Probe) (done int)         { return 0 }
+func markEscapeBlocks(Bitmap, []byte, *Escapes) (done int) { return 0 }

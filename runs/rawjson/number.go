@@ -1,0 +1,62 @@
+package rawjson
+
+import (
+	"math"
+	"strconv"
+)
+
+// Int returns a number that is written as an integer of at most 18 digits.
+func (v Value) Int() (n int64, ok bool) {
+	digits := v
+	if len(v) > 0 && v[0] == '-' {
+		digits = v[1:]
+	}
+	if len(digits) == 0 || len(digits) > 18 {
+		return 0, false
+	}
+	for _, c := range digits {
+		if c -= '0'; c > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(c)
+	}
+	if v[0] == '-' {
+		n = -n
+	}
+	return n, true
+}
+
+// Float returns any number, rounded to the nearest float64.
+func (v Value) Float() (f float64, ok bool) {
+	if v.Kind() != KindNumber {
+		return 0, false
+	}
+	if n, ok := v.Int(); ok {
+		return float64(n), true
+	}
+	f, _ = strconv.ParseFloat(string(v), 64) // out of range gives an infinity, as in jq
+	return f, true
+}
+
+// IsInteger reports whether v is a number with no fraction or exponent, of any size.
+func (v Value) IsInteger() bool {
+	return v.Kind() == KindNumber && skipDigits(v, 1) == len(v)
+}
+
+// AppendFloat appends f as jq prints it: NaN is null, and an infinity is the largest number.
+func AppendFloat(dst []byte, f float64) []byte {
+	size := math.Abs(f)
+	switch {
+	case math.IsNaN(f):
+		return append(dst, Null...)
+	case size >= 1 && size < 1e15 && f == math.Trunc(f):
+		return strconv.AppendInt(dst, int64(f), 10)
+	case size == 0 || size >= 1e-6 && size < 1e21:
+		return strconv.AppendFloat(dst, f, 'f', -1, 64)
+	}
+	dst = strconv.AppendFloat(dst, math.Copysign(min(size, math.MaxFloat64), f), 'e', -1, 64)
+	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' {
+		dst = append(dst[:n-2], dst[n-1])
+	}
+	return dst
+}

@@ -1,0 +1,59 @@
+// Package runstest helps to test the readers.
+package runstest
+
+import (
+	"path"
+	"slices"
+	"testing/fstest"
+
+	"runq/runs"
+	"runq/runs/rawjson"
+)
+
+// A Record is an event as a query would get it.
+type Record struct {
+	JSON rawjson.Value // canonical, without the added fields
+	runs.Origin
+	position runs.Position
+}
+
+// Folder returns an in-memory folder that holds the given texts under their slash-separated names.
+func Folder(files map[string]string) runs.Folder {
+	fsys := fstest.MapFS{}
+	for name, text := range files {
+		fsys[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return runs.Folder{FS: fsys, Dir: ".", Label: path.Clean}
+}
+
+// Read returns the records of a run that the filter does not skip, in stream order.
+func Read(reader *runs.Reader, run *runs.Run, filter runs.Filter) ([]Record, error) {
+	var all []Record
+	err := reader.Read(run, filter, Collect(&all))
+	slices.SortFunc(all, func(a, b Record) int {
+		if a.position.Before(b.position) {
+			return -1
+		}
+		return 1
+	})
+	return all, err
+}
+
+// Collect returns workers that append every record to all, in file order.
+func Collect(all *[]Record) func() runs.Worker {
+	return func() runs.Worker {
+		scanner := rawjson.NewScanner(false)
+		return runs.Worker{Scanner: scanner, Process: func(c *runs.Cursor) func() bool {
+			var records []Record
+			for c.Next() {
+				r := Record{JSON: scanner.Get(rawjson.Whole).Clone(), Origin: c.Where(), position: c.Position()}
+				r.Time = c.Time()
+				records = append(records, r)
+			}
+			return func() bool {
+				*all = append(*all, records...)
+				return true
+			}
+		}}
+	}
+}

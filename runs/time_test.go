@@ -1,0 +1,50 @@
+package runs
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"runq/runs/rawjson"
+)
+
+func TestTimeOf(t *testing.T) {
+	for text, want := range map[string]string{
+		`"2026-09-02T10:04:11Z"`:                  "1788343451000",
+		`"2026-09-02T10:04:11.5203199Z"`:          "1788343451520.319",
+		`"2026-09-02T12:04:11.52\u002B02:00"`:     "1788343451520",
+		`"2026-09-02T05:34:11-0430"`:              "1788343451000",
+		`"2026-09-02 10:04:11,25"`:                "1788343451250",
+		`"2026/09/02 10:04:11 UTC"`:               "1788343451000",
+		`"2026-09-02T10:04"`:                      "1788343440000",
+		`"2026-09-02"`:                            "1788307200000",
+		`"Wed, 02 Sep 2026 10:04:11 GMT"`:         "1788343451000",
+		`1788343451.52`:                           "1788343451520",
+		`1788343451520`:                           "1788343451520",
+		`1788343451520319`:                        "1788343451520.319",
+		`"1788343451"`:                            "1788343451000",
+		`-1.5`:                                    "-1500",
+		`"2026-02-29T10:04:11Z"`:                  "null",
+		`"2026-13-02T10:04:11Z"`:                  "null",
+		`"2026-09-02T24:04:11Z"`:                  "null",
+		`"2026-09-02T10:04:11Z and then a story"`: "null",
+		`"soon"`: "null",
+		`true`:   "null",
+		`1e300`:  "null",
+	} {
+		if got := string(TimeOf(rawjson.Value(text)).AppendMillis(nil)); got != want {
+			t.Errorf("TimeOf(%s) = %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestParseTimeAgreesWithPackageTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 20000 {
+		want := time.UnixMicro(random.Int64N(3e17) - 6e16).In(time.FixedZone("", (random.IntN(1400)-700)*60))
+		text := want.Format(time.RFC3339Nano)
+		if got := ParseTime([]byte(text)); got != Time(want.UnixMicro()) {
+			t.Fatalf("ParseTime(%s) = %d, want %d", text, got, want.UnixMicro())
+		}
+	}
+}
