@@ -1,0 +1,96 @@
+// Package render shows rows as tables, records, JSON, CSV, Markdown, log lines and charts.
+//
+// A row is any JSON value, as canonical text with its keys in display order.
+// Rows are never decoded: a format walks the text and appends to one buffer,
+// which goes out in large writes. The first error sticks, and every later call
+// returns it.
+//
+// Rows come from logs that anything may have written to, so all text meant for
+// a person passes through [Safe].
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"runq/runs/rawjson"
+)
+
+// Options choose a format and describe where it is shown.
+type Options struct {
+	Format    string       // one of Formats
+	Terminal  bool         // standard output is a terminal
+	Width     int          // columns; 0 means no limit
+	Color     bool         // the command has already applied NO_COLOR
+	Raw, Join bool         // jq's -r and -j, for jsonl
+	Compact   bool         // jq's -c: json on a terminal is otherwise indented
+	Live      bool         // rows arrive over time: show what there is at each Flush
+	Note      func(string) // takes a line for standard error; may be nil
+}
+
+// Formats are the names that Options.Format takes.
+var Formats = []string{"table", "record", "json", "jsonl", "csv", "tsv", "md", "text", "page", "timeline", "bars"}
+
+// A Writer shows rows in one format. It is not safe for concurrent use.
+type Writer interface {
+	// Write takes a row, which need only be valid during the call.
+	Write(row rawjson.Value) error
+	// Flush marks a pause in the rows, and pushes out what the format can.
+	Flush() error
+	// Close writes the rest. It does not close the underlying writer.
+	Close() error
+}
+
+// New returns a Writer that sends rows, and nothing else, to w.
+func New(w io.Writer, o Options) (Writer, error) {
+	out := &output{Options: o, to: w}
+	var f format
+	switch o.Format {
+	case "json":
+		f = &jsonArray{out: out}
+	case "jsonl":
+		f = jsonLines{out}
+	default:
+		return nil, fmt.Errorf("no output format named %q; choose from %s", o.Format, strings.Join(Formats, ", "))
+	}
+	return &writer{out: out, format: f}, nil
+}
+
+// A format appends rows to an output, at once or later.
+type format interface {
+	add(row rawjson.Value)
+	// release shows the rows held back: at the end, and at each pause of a live stream.
+	release(end bool)
+}
+
+type writer struct {
+	out    *output
+	format format
+	closed bool
+}
+
+func (w *writer) Write(row rawjson.Value) error {
+	if len(row) == 0 {
+		row = rawjson.Null
+	}
+	w.format.add(row)
+	return w.out.err
+}
+
+func (w *writer) Flush() error {
+	if w.out.Live {
+		w.format.release(false)
+	}
+	w.out.flush()
+	return w.out.err
+}
+
+func (w *writer) Close() error {
+	if !w.closed {
+		w.closed = true
+		w.format.release(true)
+		w.out.flush()
+	}
+	return w.out.err
+}
