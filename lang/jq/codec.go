@@ -1,0 +1,214 @@
+package jq
+
+import (
+	"encoding/json"
+	"math/big"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"runq/runs/rawjson"
+)
+
+// A Constant is the value of a global. It is safe for concurrent use.
+type Constant struct {
+	Text rawjson.Value // canonical
+
+	once    sync.Once
+	value   any
+	objects objects
+}
+
+func (c *Constant) decoded() *Constant {
+	c.once.Do(func() {
+		var own codec
+		c.value = own.decode(c.Text)
+		c.objects = own.objects
+		c.objects.buildIndex()
+	})
+	return c
+}
+
+// A codec turns canonical text into gojq's values and back. gojq's objects have
+// no key order, so it remembers the text of those that it made: one that comes
+// out untouched is copied, and the others are ordered by their likeness to these.
+type codec struct {
+	objects   objects // of the current row
+	constants []*Constant
+	order     *keyOrder
+
+	text  string
+	stack []any // the elements of the arrays, and the values of the objects, being decoded
+	keys  []string
+}
+
+type objects struct {
+	list  []object
+	index map[unsafe.Pointer]string // made when the list is long
+}
+
+type object struct {
+	value map[string]any
+	text  string
+}
+
+// maxRemembered keeps `reduce inputs` from holding on to every row.
+const maxRemembered = 1 << 16
+
+func (c *codec) reset() {
+	clear(c.objects.list)
+	c.objects = objects{list: c.objects.list[:0]}
+}
+
+func identify(m map[string]any) unsafe.Pointer { return reflect.ValueOf(m).UnsafePointer() }
+
+func (o *objects) buildIndex() {
+	o.index = make(map[unsafe.Pointer]string, len(o.list))
+	for _, obj := range o.list {
+		o.index[identify(obj.value)] = obj.text
+	}
+}
+
+func (o *objects) textOf(id unsafe.Pointer) string {
+	if o.index == nil && len(o.list) > 32 {
+		o.buildIndex()
+	}
+	if o.index != nil {
+		return o.index[id]
+	}
+	for _, obj := range o.list {
+		if identify(obj.value) == id {
+			return obj.text
+		}
+	}
+	return ""
+}
+
+func (c *codec) decode(text rawjson.Value) any {
+	if text == nil {
+		return nil
+	}
+	if len(c.objects.list) > maxRemembered {
+		c.reset()
+	}
+	c.text = string(text) // every string without escapes is a part of this one
+	v, _ := c.value(0)
+	return v
+}
+
+func (c *codec) value(i int) (v any, end int) {
+	switch c.text[i] {
+	case 'n':
+		return nil, i + len("null")
+	case 't':
+		return true, i + len("true")
+	case 'f':
+		return false, i + len("false")
+	case '"':
+		return c.string(i)
+	case '[':
+		return c.array(i)
+	case '{':
+		return c.object(i)
+	}
+	for end = i + 1; end < len(c.text) && c.text[end] != ',' && c.text[end]|0x20 != '}'; end++ {
+	}
+	number := c.text[i:end]
+	if n, ok := view(number).Int(); ok && number != "-0" && int64(int(n)) == n {
+		return int(n), end
+	}
+	return json.Number(number), end
+}
+
+// view lets a string be read as JSON text. Nothing may write to it.
+func view(s string) rawjson.Value { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func (c *codec) string(i int) (s string, end int) {
+	end = i + 1 + strings.IndexByte(c.text[i+1:], '"')
+	if s = c.text[i+1 : end]; strings.IndexByte(s, '\\') < 0 {
+		return s, end + 1
+	}
+	end, _ = rawjson.Skip(view(c.text), i)
+	return view(c.text[i:end]).Text(), end
+}
+
+func (c *codec) array(i int) (v any, end int) {
+	base := len(c.stack)
+	for i++; c.text[i] != ']'; {
+		v, i = c.value(i)
+		if c.stack = append(c.stack, v); c.text[i] == ',' {
+			i++
+		}
+	}
+	elements := append(make([]any, 0, len(c.stack)-base), c.stack[base:]...)
+	c.stack = c.stack[:base]
+	return elements, i + 1
+}
+
+func (c *codec) object(start int) (v any, end int) {
+	base, firstKey, place := len(c.stack), len(c.keys), len(c.objects.list)
+	c.objects.list = append(c.objects.list, object{})
+	i := start + 1
+	for c.text[i] != '}' {
+		var key string
+		key, i = c.string(i)
+		v, i = c.value(i + 1)
+		if c.keys, c.stack = append(c.keys, key), append(c.stack, v); c.text[i] == ',' {
+			i++
+		}
+	}
+	m := make(map[string]any, len(c.stack)-base)
+	for j, v := range c.stack[base:] {
+		m[c.keys[firstKey+j]] = v
+	}
+	c.stack, c.keys = c.stack[:base], c.keys[:firstKey]
+	c.objects.list[place] = object{m, c.text[start : i+1]}
+	if c.objects.index != nil {
+		c.objects.index[identify(m)] = c.text[start : i+1]
+	}
+	return m, i + 1
+}
+
+func (c *codec) encode(dst []byte, v any) []byte {
+	switch v := v.(type) {
+	case bool:
+		return append(dst, rawjson.Bool(v)...)
+	case int:
+		return strconv.AppendInt(dst, int64(v), 10)
+	case float64:
+		return rawjson.AppendFloat(dst, v)
+	case *big.Int:
+		return v.Append(dst, 10)
+	case json.Number:
+		return append(dst, v...)
+	case string:
+		return rawjson.AppendString(dst, v)
+	case []any:
+		dst = append(dst, '[')
+		for _, element := range v {
+			dst = c.encode(rawjson.Separate(dst), element)
+		}
+		return append(dst, ']')
+	case map[string]any:
+		return c.encodeObject(dst, v)
+	}
+	return append(dst, rawjson.Null...)
+}
+
+func (c *codec) encodeObject(dst []byte, m map[string]any) []byte {
+	id := identify(m)
+	text := c.objects.textOf(id)
+	for i := 0; text == "" && i < len(c.constants); i++ {
+		text = c.constants[i].objects.textOf(id)
+	}
+	if text != "" {
+		return append(dst, text...)
+	}
+	dst = append(dst, '{')
+	for _, key := range c.order.of(m, c) {
+		dst = c.encode(append(rawjson.AppendString(rawjson.Separate(dst), key), ':'), m[key])
+	}
+	return append(dst, '}')
+}

@@ -1,0 +1,174 @@
+// Package jq is runq's bridge to gojq, which defines what a query means.
+//
+// [Read] parses jq with gojq and mirrors the result as an [Expr], with every
+// name resolved. gojq's own tree changes between releases, so only read.go and
+// link.go look at it. An Expr can tell which parts of its input it needs
+// ([Expr.Need]), and any closed one can be run by a [Machine], on JSON text.
+package jq
+
+import (
+	"slices"
+
+	"github.com/itchyny/gojq"
+
+	"runq/runs/rawjson"
+)
+
+// An Op is a kind of expression.
+type Op uint8
+
+// The kinds of expression, with what their Args are.
+const (
+	Other       Op = iota // its parts, evaluated in some way that only gojq knows
+	Identity              // none
+	Literal               // none; Value
+	Field                 // the object; Name
+	Index                 // the array or object, the index
+	Slice                 // the array or string, the start, the end
+	Iterate               // the array or object
+	Pipe                  // left, right
+	Comma                 // left, right
+	Operator              // left, right; Name is +, ==, and, //, = and so on
+	If                    // condition, then, else
+	Try                   // the body; with a catch it is Other
+	Array                 // the content, if any
+	Object                // key, value, key, value, …
+	Interpolate           // the parts of a string
+	Variable              // none; Var
+	Bind                  // the source, the body; Var
+	Fold                  // reduce or foreach: the source, the start, then what runs on the state
+	Call                  // the arguments; Def
+	Builtin               // the arguments; Name
+)
+
+// An Expr is a jq expression.
+type Expr struct {
+	Op    Op
+	Args  []*Expr
+	Name  string
+	Value rawjson.Value
+	Var   *Var
+	Def   *Def
+
+	source  *gojq.Query // nil if the expression is implied by its parent's text
+	imports *imports
+	defines []*Def // the functions and
+	binds   []*Var // the variables and labels that come into scope within it
+}
+
+// A Def is a function, or a parameter of one.
+type Def struct {
+	Params []Param
+	Body   *Expr // nil for a parameter
+
+	name   string
+	source *gojq.FuncDef
+}
+
+// A Param is a function's parameter. $x declares both x and $x.
+type Param struct {
+	Closure *Def
+	Var     *Var // nil unless it is written with $
+}
+
+// A Var is a variable or a label.
+type Var struct {
+	Name string // with its $; for a global, unique among those in scope
+
+	// Global is set for one whose value the engine supplies: a let, a query's parameter, --arg.
+	Global bool
+}
+
+// Is reports whether e calls that builtin with that many arguments.
+func (e *Expr) Is(name string, arity int) bool {
+	return e.Op == Builtin && e.Name == name && len(e.Args) == arity
+}
+
+// Path returns the keys of a plain path such as .a.b, or false.
+func (e *Expr) Path() (keys []string, ok bool) {
+	if e.Op == Field {
+		keys, ok = e.Args[0].Path()
+		return append(keys, e.Name), ok
+	}
+	return nil, e.Op == Identity
+}
+
+// Uses is what an expression refers to, also through the functions that it calls.
+type Uses struct {
+	Globals []*Var
+	Free    []*Var // variables and labels that are bound outside it
+	Closed  bool   // it needs nothing from around it but globals and functions
+
+	// Serial is set if it must see its rows one by one and in order: it reads
+	// more input, prints or halts. Volatile is set if equal inputs may give different results.
+	Serial, Volatile bool
+
+	// Loops is set if it recurses or repeats, and so might never end.
+	Loops bool
+
+	defs []*Def // those defined outside it, each after the ones that it calls
+	all  []*Expr
+}
+
+// Uses walks the expression and the functions that it calls.
+func (e *Expr) Uses() *Uses {
+	w := usesWalk{Uses: &Uses{Closed: true}, defs: map[*Def]bool{}, vars: map[*Var]bool{}}
+	w.expr(e)
+	return w.Uses
+}
+
+type usesWalk struct {
+	*Uses
+	defs   map[*Def]bool // seen, or defined within
+	vars   map[*Var]bool
+	inside []*Def
+}
+
+func (w *usesWalk) expr(e *Expr) {
+	w.all = append(w.all, e)
+	for _, v := range e.binds {
+		w.vars[v] = true
+	}
+	for _, d := range e.defines {
+		w.def(d)
+	}
+	if v := e.Var; v != nil && !w.vars[v] {
+		if w.vars[v] = true; v.Global {
+			w.Globals = append(w.Globals, v)
+		} else {
+			w.Free, w.Closed = append(w.Free, v), false
+		}
+	}
+	w.Loops = w.Loops || e.Def != nil && slices.Contains(w.inside, e.Def)
+	if d := e.Def; d != nil && !w.defs[d] {
+		if d.Body == nil {
+			w.Closed = false
+		} else {
+			w.def(d)
+			w.Uses.defs = append(w.Uses.defs, d)
+		}
+	}
+	if e.Op == Builtin || e.Op == Other {
+		switch e.Name {
+		case "input", "inputs", "halt", "halt_error", "debug", "stderr", imported:
+			w.Serial, w.Volatile = true, true
+		case "now", "input_filename":
+			w.Volatile = true
+		case "repeat", "until", "while", "recurse", "range":
+			w.Loops = true
+		}
+	}
+	for _, arg := range e.Args {
+		w.expr(arg)
+	}
+}
+
+func (w *usesWalk) def(d *Def) {
+	w.defs[d] = true
+	for _, p := range d.Params {
+		w.defs[p.Closure], w.vars[p.Var] = true, true
+	}
+	w.inside = append(w.inside, d)
+	w.expr(d.Body)
+	w.inside = w.inside[:len(w.inside)-1]
+}

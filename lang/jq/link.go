@@ -1,0 +1,66 @@
+package jq
+
+import (
+	"strings"
+
+	"github.com/itchyny/gojq"
+)
+
+// imports are a query's module directives.
+type imports struct {
+	list []*gojq.Import
+	dirs []string
+}
+
+var identity = term(&gojq.Term{Type: gojq.TermTypeIdentity})
+
+func term(t *gojq.Term) *gojq.Query { return &gojq.Query{Term: t} }
+
+func call(name string) *gojq.Query {
+	return term(&gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name}})
+}
+
+// Runnable reports whether the expression has text of its own for gojq. A Machine also needs it to be closed.
+func (e *Expr) Runnable() bool { return e.source != nil }
+
+// link returns the expression as a program of its own that runs on one row after another:
+//
+//	def …; _rows | (EXPRESSION), _done
+//
+// Starting gojq costs several times as much as a simple filter does, so a Machine starts it once.
+func (e *Expr) link(uses *Uses) *gojq.Query {
+	body := &gojq.Query{Op: gojq.OpComma, Left: term(&gojq.Term{Type: gojq.TermTypeQuery, Query: e.source}), Right: call(rowDone)}
+	program := &gojq.Query{Op: gojq.OpPipe, Left: call(nextRows), Right: body}
+	for _, d := range uses.defs {
+		program.FuncDefs = append(program.FuncDefs, d.source)
+	}
+	if e.imports != nil {
+		program.Imports = e.imports.list
+	}
+	return program
+}
+
+// String returns the expression as gojq reads it.
+func (e *Expr) String() string {
+	if e.source == nil {
+		return "."
+	}
+	return e.source.String()
+}
+
+// Defs returns the text of the functions that the expression calls, each after those that it calls.
+func (u *Uses) Defs() []string {
+	texts := make([]string, len(u.defs))
+	for i, d := range u.defs {
+		texts[i] = strings.TrimSpace(d.source.String())
+	}
+	return texts
+}
+
+// Check compiles a query that imports modules, whose names only gojq can check.
+func (e *Expr) Check() error {
+	if e.imports == nil {
+		return nil
+	}
+	return (&Machine{expr: e, uses: e.Uses()}).compile()
+}

@@ -1,0 +1,149 @@
+package jq
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/itchyny/gojq"
+
+	"runq/lang/syntax"
+)
+
+// A Library supplies the functions that are not defined in a query's own text.
+type Library interface {
+	// Def returns the function, or nil. If jq has a builtin of that name, only
+	// the current file may replace it.
+	Def(name string, arity int, builtin bool) (*Def, error)
+
+	// Undefined explains a call of a name that is no function. Known are the functions in scope.
+	Undefined(use syntax.Span, name string, arity int, known []string) error
+}
+
+// A Scope is the names that are visible at one place. It is immutable; the With methods return a new one.
+type Scope struct {
+	parent *Scope
+	key    string // "$x", "*$label" or "f/2"
+	def    *Def
+	v      *Var
+	ended  bool // v was bound before a stage
+
+	library Library
+	imports *imports
+	names   *Names
+}
+
+// Names keeps the functions of one query apart, so that any of them can be put into one gojq program.
+type Names struct{ used map[string]bool }
+
+// NewScope returns an empty scope. Scopes whose functions can meet must share their Names.
+func NewScope(library Library, names *Names) *Scope { return &Scope{library: library, names: names} }
+
+// In returns the scope with another library.
+func (s *Scope) In(library Library) *Scope {
+	inner := s.with("")
+	inner.library = library
+	return inner
+}
+
+func (s *Scope) with(key string) *Scope {
+	return &Scope{parent: s, key: key, library: s.library, imports: s.imports, names: s.names}
+}
+
+func (s *Scope) withDef(name string, arity int, d *Def) *Scope {
+	inner := s.with(signature(name, arity))
+	inner.def = d
+	return inner
+}
+
+func (s *Scope) withVar(key string, v *Var) *Scope {
+	inner := s.with(key)
+	inner.v = v
+	return inner
+}
+
+// WithGlobal declares a variable, such as "$run", whose value the engine supplies.
+func (s *Scope) WithGlobal(name string) (*Scope, *Var) {
+	v := &Var{Name: name, Global: true}
+	if s.find(name) != nil {
+		v.Name = s.names.unique(name, 0, true) // a function may still refer to the outer one
+	}
+	return s.withVar(name, v), v
+}
+
+// Defines reports whether a def in the query's own text has that name and arity.
+func (s *Scope) Defines(name string, arity int) bool { return s.find(signature(name, arity)) != nil }
+
+// PastStage returns the scope after a stage: functions carry on, and jq's variables and labels end.
+func (s *Scope) PastStage() *Scope {
+	past := s
+	for at := s; at != nil; at = at.parent {
+		if at.v != nil && !at.v.Global && !at.ended && s.find(at.key) == at {
+			past = past.withVar(at.key, at.v)
+			past.ended = true
+		}
+	}
+	return past
+}
+
+func (s *Scope) find(key string) *Scope {
+	for s != nil && s.key != key {
+		s = s.parent
+	}
+	return s
+}
+
+// visible returns the names of the variables, or of the functions.
+func (s *Scope) visible(variables bool) (names []string) {
+	for ; s != nil; s = s.parent {
+		if name, _, _ := strings.Cut(s.key, "/"); variables && strings.HasPrefix(name, "$") || !variables && s.def != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (n *Names) unique(name string, arity int, taken bool) string {
+	if n.used == nil {
+		n.used = map[string]bool{}
+	}
+	unique := name
+	for i := 2; taken || n.used[signature(unique, arity)]; i++ {
+		unique, taken = fmt.Sprintf("%s__%d", name, i), false
+	}
+	n.used[signature(unique, arity)] = true
+	return unique
+}
+
+func signature(name string, arity int) string { return name + "/" + string(rune('0'+arity)) }
+
+// IsBuiltin reports whether jq, or runq's additions to it, has the function.
+func IsBuiltin(name string, arity int) bool {
+	probe := &gojq.Func{Name: name, Args: slices.Repeat([]*gojq.Query{identity}, arity)}
+	key := signature(name, arity)
+	known, ok := builtinCache.Load(key)
+	if !ok {
+		_, err := gojq.Compile(term(&gojq.Term{Type: gojq.TermTypeFunc, Func: probe}), (&Machine{}).options()...)
+		known = err == nil
+		builtinCache.Store(key, known)
+	}
+	return known == true
+}
+
+var builtinCache sync.Map
+
+// Builtins returns the arities of every builtin, by name.
+var Builtins = sync.OnceValue(func() map[string][]int {
+	arities := map[string][]int{}
+	code, err := gojq.Compile(call("builtins"), (&Machine{}).options()...)
+	if err != nil {
+		panic(err) // the program is a constant
+	}
+	list, _ := code.Run(nil).Next()
+	for _, entry := range list.([]any) {
+		name, arity, _ := strings.Cut(entry.(string), "/")
+		arities[name] = append(arities[name], int(arity[0]-'0'))
+	}
+	return arities
+})

@@ -1,0 +1,37 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
+
+// Advice suggests a way out of a jq syntax error at s, within the given jq text.
+func (s Span) Advice(within Span) string {
+	var before []string
+	ifs := 0
+	eachToken(Span{s.Source, within.Start, s.Start}, func(_ lexer.TokenType, token Span) {
+		before = append(before, token.Text())
+		ifs += map[string]int{"if": 1, "end": -1}[token.Text()]
+	})
+	before = append([]string{"", "", ""}, before...)
+	switch text, previous := s.Text(), before[len(before)-1]; {
+	case text == "'" || text == "“" || text == "”":
+		return `strings take plain double quotes`
+	case text == "&" || text == "|" && previous == "|" || text == "!":
+		return "jq has and, or and | not"
+	case text == "=" && previous == "==":
+		return "equality is =="
+	case text == "@" && previous == ".":
+		return `quote such a key, as in ."@t"`
+	case text != "" && isDigit(text[0]):
+		return "durations end in ms, s, m, h or d"
+	case strings.HasPrefix(text, "$") && previous == "let":
+		return "let stands at the start of a pipeline"
+	case text == ":" && IsName(previous):
+		return "labels belong to stages and named queries, which stand alone between top-level pipes"
+	case ifs > 0 && (text == "" || nesting(text) < 0):
+		return "an if needs then and end"
+	}
+	return ""
+}

@@ -1,0 +1,153 @@
+package rawjson
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+)
+
+// Compare orders two canonical values as jq does.
+func Compare(a, b Value) int {
+	kind := a.Kind()
+	if order := cmp.Compare(kind, b.Kind()); order != 0 || kind == KindNull {
+		return order
+	}
+	if kind == KindNumber {
+		x, xSmall := a.Int()
+		y, ySmall := b.Int()
+		if xSmall && ySmall {
+			return cmp.Compare(x, y)
+		}
+		if !a.IsInteger() || !b.IsInteger() {
+			f, _ := a.Float()
+			g, _ := b.Float()
+			return cmp.Compare(f, g)
+		}
+	}
+	if kind == KindString {
+		return bytes.Compare(a.Bytes(), b.Bytes())
+	}
+	var bufA, bufB [64]byte
+	return bytes.Compare(AppendSortKey(bufA[:0], a), AppendSortKey(bufB[:0], b))
+}
+
+// Equal reports whether two canonical values are equal in jq.
+func Equal(a, b Value) bool {
+	return bytes.Equal(a, b) || a.Kind() == b.Kind() && a.Kind() != KindString && Compare(a, b) == 0
+}
+
+// AppendKey appends the one spelling of all values that equal a canonical v:
+// 1.10 becomes 1.1, and an object's keys are sorted.
+func AppendKey(dst []byte, v Value) []byte {
+	switch v.Kind() {
+	case KindNull:
+		return append(dst, Null...)
+	case KindNumber:
+		if v.IsInteger() && string(v) != "-0" {
+			break
+		}
+		if f, _ := v.Float(); f != 0 {
+			return AppendFloat(dst, f)
+		}
+		return append(dst, '0')
+	case KindArray:
+		dst = append(dst, '[')
+		for element := range v.Elements() {
+			dst = AppendKey(Separate(dst), element)
+		}
+		return append(dst, ']')
+	case KindObject:
+		dst = append(dst, '{')
+		for _, f := range sortedFields(v) {
+			dst = AppendKey(append(AppendBytes(Separate(dst), f.key), ':'), f.value)
+		}
+		return append(dst, '}')
+	}
+	return append(dst, v...)
+}
+
+// AppendSortKey appends bytes that sort as v does in jq. No such key begins
+// with another, so keys can be joined, and inverted for the opposite order.
+func AppendSortKey(dst []byte, v Value) []byte {
+	const end = 0
+	dst = append(dst, byte(v.Kind())+1)
+	switch v.Kind() {
+	case KindBool:
+		return append(dst, v[0]) // f, t
+	case KindNumber:
+		return appendNumberKey(dst, v)
+	case KindString:
+		return appendTextKey(dst, v.Bytes())
+	case KindArray:
+		for element := range v.Elements() {
+			dst = AppendSortKey(dst, element)
+		}
+		return append(dst, end)
+	case KindObject:
+		fields := sortedFields(v)
+		for _, f := range fields {
+			dst = appendTextKey(append(dst, end+1), f.key)
+		}
+		dst = append(dst, end)
+		for _, f := range fields {
+			dst = AppendSortKey(dst, f.value)
+		}
+	}
+	return dst
+}
+
+func appendTextKey(dst, text []byte) []byte {
+	for {
+		before, after, found := bytes.Cut(text, []byte{0})
+		if dst = append(dst, before...); !found {
+			return append(dst, 0, 0)
+		}
+		dst, text = append(dst, 0, 1), after
+	}
+}
+
+// appendNumberKey appends the nearest float, then what an integer has beyond that.
+func appendNumberKey(dst []byte, v Value) []byte {
+	const below, exact, above = 1, 2, 3
+	f, _ := v.Float()
+	dst = appendFloatKey(dst, f)
+	if math.Abs(f) < 1<<53 || math.IsInf(f, 0) || !v.IsInteger() {
+		return append(dst, exact)
+	}
+	n, _ := new(big.Int).SetString(string(v), 10)
+	nearest, _ := big.NewFloat(f).Int(nil)
+	rest, _ := n.Sub(n, nearest).Float64()
+	switch {
+	case rest < 0:
+		return appendFloatKey(append(dst, below), rest)
+	case rest > 0:
+		return appendFloatKey(append(dst, above), rest)
+	}
+	return append(dst, exact)
+}
+
+func appendFloatKey(dst []byte, f float64) []byte {
+	bits := math.Float64bits(f) | 1<<63
+	if f < 0 {
+		bits = ^bits
+	}
+	return binary.BigEndian.AppendUint64(dst, bits)
+}
+
+type field struct {
+	key   []byte
+	value Value
+}
+
+func sortedFields(object Value) []field {
+	var fields []field
+	for key, value := range object.Fields() {
+		fields = append(fields, field{key, value})
+	}
+	slices.Reverse(fields) // so that the last of equal keys stays
+	slices.SortStableFunc(fields, func(a, b field) int { return bytes.Compare(a.key, b.key) })
+	return slices.CompactFunc(fields, func(a, b field) bool { return bytes.Equal(a.key, b.key) })
+}
