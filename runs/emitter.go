@@ -72,6 +72,9 @@ func (e *Emitter) Emit(ev Event) {
 	e.add(append(text, '}'), record{name: ev.Name, origin: Origin{Place: e.placeOf(&ev), Line: ev.Line, Time: ev.Time}})
 }
 
+// StandAt puts the untimed events that follow at a time in the stream, without giving them that time.
+func (e *Emitter) StandAt(t Time) { e.last = t }
+
 // Unparsed adds an unparsed event for a line that should have been JSON, and counts it in the warning.
 func (e *Emitter) Unparsed(file *File, line int, text []byte) {
 	origin := Origin{Place: e.placeOf(&Event{File: file}), Line: line, Time: NoTime}
