@@ -23,12 +23,12 @@ type Log struct {
 	Labels rawjson.Value // an object whose fields follow line in every event's data; may be nil
 
 	// NewClock is called once for each reading. If it is nil, the log is untimed.
-	NewClock func() (Clock, error)
+	NewClock func() Clock
 }
 
 // Part returns an ordinary text log, timed by [CommonClock].
 func Part(file *runs.File) runs.Part {
-	return Log{File: file, Source: "text", NewClock: func() (Clock, error) { return CommonClock, nil }}.Part()
+	return Log{File: file, Source: "text", NewClock: func() Clock { return CommonClock }}.Part()
 }
 
 // Part returns the log as a part of a run.
@@ -40,12 +40,10 @@ func (l Log) Part() runs.Part {
 	return runs.Part{File: l.File, Source: l.Source, Read: l.read, KeepOrder: true, Events: []string{Event}, Fields: fields}
 }
 
-func (l Log) read(e *runs.Emitter) (err error) {
+func (l Log) read(e *runs.Emitter) error {
 	clock := func([]byte) runs.Time { return runs.NoTime }
 	if l.NewClock != nil {
-		if clock, err = l.NewClock(); err != nil {
-			return err
-		}
+		clock = l.NewClock()
 	}
 	var labels, data []byte
 	for key, value := range l.Labels.Fields() {
