@@ -47,10 +47,24 @@ func New(w io.Writer, o Options) (Writer, error) {
 	out := &output{Options: o, to: w}
 	var f format
 	switch o.Format {
+	case "table":
+		f = &table{out: out}
+	case "record":
+		f = &records{out: out}
 	case "json":
 		f = &jsonArray{out: out}
 	case "jsonl":
 		f = jsonLines{out}
+	case "csv", "tsv", "md":
+		f = newSheet(out)
+	case "text":
+		f = &logLines{out: out}
+	case "page":
+		f = &page{out: out}
+	case "timeline":
+		f = &chart{out: out, draw: drawTimeline}
+	case "bars":
+		f = &chart{out: out, draw: drawBars}
 	default:
 		return nil, fmt.Errorf("no output format named %q; choose from %s", o.Format, strings.Join(Formats, ", "))
 	}

@@ -1,0 +1,124 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"runq/runs/rawjson"
+)
+
+type bar struct {
+	label, figure string
+	size          float64 // NaN where the row has no number
+}
+
+// A trend is what the rows do to one column.
+type trend struct {
+	previous             float64
+	seen                 bool
+	rises, falls, varies bool
+}
+
+func drawBars(c *chart) error {
+	measure, labelled := c.barColumns()
+	if measure == noColumn {
+		return fmt.Errorf("bars need a column of numbers, and these rows have none (columns: %s)", c.titles(c.header.order()...))
+	}
+	var bars []bar
+	longest, figureWidth := 0.0, 0
+	for row := range c.rows.all() {
+		cells := c.header.split(row)
+		b := bar{label(cells, labelled...), nullMark, math.NaN()}
+		if len(labelled) == 0 {
+			b.label = strconv.Itoa(len(bars) + 1)
+		}
+		if size, ok := cells[measure].Float(); ok {
+			b.size, b.figure = size, figure(cells[measure], size)
+			longest = max(longest, math.Abs(size))
+		}
+		bars, figureWidth = append(bars, b), max(figureWidth, widthOf(b.figure))
+	}
+	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.size, a.size) })
+
+	labels := make([]string, len(bars))
+	for i, b := range bars {
+		labels[i] = b.label
+	}
+	figureWidth = min(figureWidth, max(c.width()/2, 1))
+	room := c.width() - figureWidth - 2*len(gutter)
+	room -= fitLabels(labels, room*2/3)
+	if len(labelled) == 0 {
+		c.heading(c.titles(measure) + " by row")
+	} else {
+		c.heading(c.titles(measure) + " by " + c.titles(labelled...))
+	}
+	for i, b := range bars {
+		line := labels[i] + gutter + padLeft(cutEnd(b.figure, figureWidth), figureWidth)
+		if shape := barShape(b.size/longest, room); shape != "" {
+			line += gutter + c.out.paint(cyan, shape)
+		}
+		c.out.line(line)
+	}
+	return nil
+}
+
+// barColumns chooses the number to draw, and the columns that label it.
+func (c *chart) barColumns() (measure int, labelled []int) {
+	trends := make([]trend, len(c.samples))
+	for row := range c.rows.all() {
+		for i, v := range c.header.split(row) {
+			t := &trends[i]
+			t.varies = t.varies || string(v) != string(c.samples[i])
+			if n, ok := v.Float(); ok {
+				t.rises, t.falls = t.rises || t.seen && n > t.previous, t.falls || t.seen && n < t.previous
+				t.previous, t.seen = n, true
+			}
+		}
+	}
+	var numbers []int
+	measure, sorted := noColumn, false
+	for _, i := range c.header.order() {
+		name, kind, t := c.header.names[i], c.samples[i].Kind(), trends[i]
+		switch {
+		case name == "_t" || kind == rawjson.KindNull:
+		case kind == rawjson.KindNumber:
+			if descends := t.falls && !t.rises; descends || !sorted {
+				measure, sorted = i, descends
+			}
+			numbers = append(numbers, i)
+		case name == "run" && t.varies, !isProvenance(name) && (kind < rawjson.KindArray || name == "key"):
+			labelled = append(labelled, i)
+		}
+	}
+	if len(labelled) == 0 && len(numbers) > 0 && numbers[0] != measure {
+		labelled = numbers[:1]
+	}
+	return measure, labelled
+}
+
+// figure returns a number as it is written, less the noise of a long fraction.
+func figure(v rawjson.Value, n float64) string {
+	if v.IsInteger() || len(v) <= 8 {
+		return string(v)
+	}
+	if math.Abs(n) >= 1000 && math.Abs(n) < 1e15 {
+		return strconv.FormatFloat(n, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(n, 'g', 4, 64)
+}
+
+// barShape draws a share of the room, from -1 to 1, in eighths of a column. Only zero draws nothing.
+func barShape(share float64, room int) string {
+	if share == 0 || math.IsNaN(share) || room < 1 {
+		return ""
+	}
+	eighths := max(int(math.Round(math.Abs(share)*float64(room*8))), 1)
+	if share < 0 {
+		return strings.Repeat("░", (eighths+7)/8)
+	}
+	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}

@@ -1,0 +1,112 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"runq/runs/rawjson"
+)
+
+// chartWidth is the width of a chart where nothing limits it.
+const chartWidth = 100
+
+// A chart holds every row to the end, since each of them can change the scale.
+type chart struct {
+	out     *output
+	draw    func(*chart) error
+	header  columns
+	rows    heldRows
+	samples []rawjson.Value // by column, its first value that is not null or an empty array
+}
+
+func (c *chart) add(row rawjson.Value) {
+	c.rows.add(row)
+	for i, v := range c.header.split(row) {
+		if i == len(c.samples) {
+			c.samples = append(c.samples, nil)
+		}
+		if c.samples[i] == nil && !v.IsNull() && string(v) != "[]" {
+			c.samples[i] = v.Clone()
+		}
+	}
+}
+
+func (c *chart) release(end bool) {
+	if end && c.rows.count > 0 {
+		c.out.fail(c.draw(c))
+	}
+}
+
+func (c *chart) width() int { return cmp.Or(c.out.Width, chartWidth) }
+
+// noColumn is the number of a column that the rows do not have.
+const noColumn = -1
+
+// first returns the first of some columns that passes a test of its name and sample.
+func (c *chart) first(among []int, test func(name string, sample rawjson.Value) bool) int {
+	for _, i := range among {
+		if test(c.header.names[i], c.samples[i]) {
+			return i
+		}
+	}
+	return noColumn
+}
+
+func cellAt(cells []rawjson.Value, i int) rawjson.Value {
+	if i == noColumn {
+		return nil
+	}
+	return cells[i]
+}
+
+// titles lists some columns for a message or a heading.
+func (c *chart) titles(among ...int) string {
+	var titles []string
+	for _, i := range among {
+		if i != noColumn {
+			titles = append(titles, Safe(c.header.names[i]))
+		}
+	}
+	return cmp.Or(strings.Join(titles, ", "), "none")
+}
+
+func (c *chart) heading(text string) {
+	for _, line := range wrap(text, c.width()) {
+		c.out.line(c.out.paint(bold, line))
+	}
+}
+
+// label joins the values of some columns.
+func label(cells []rawjson.Value, among ...int) string {
+	var parts []string
+	for _, i := range among {
+		if i != noColumn {
+			parts = append(parts, string(cellText(testName(cells[i]))))
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// fitLabels brings labels to one width, within a limit. What they all start with goes first.
+func fitLabels(labels []string, limit int) (width int) {
+	widest := func() int {
+		return widthOf(slices.MaxFunc(labels, func(a, b string) int { return widthOf(a) - widthOf(b) }))
+	}
+	if widest() > limit {
+		shared := labels[0]
+		for _, text := range labels {
+			shared = shared[:sharedLength(shared, text)]
+		}
+		if prefix := qualifier(shared); prefix != "" {
+			for i, text := range labels {
+				labels[i] = cutMark + text[len(prefix):]
+			}
+		}
+	}
+	width = max(min(widest(), limit), 1)
+	for i, text := range labels {
+		labels[i] = padRight(cutEnd(text, width), width)
+	}
+	return width
+}

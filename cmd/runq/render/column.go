@@ -1,0 +1,148 @@
+package render
+
+import (
+	"bytes"
+
+	"runq/runs"
+	"runq/runs/rawjson"
+)
+
+// A place is where a table shows a column.
+type place uint8
+
+const (
+	inside  place = iota // under the header
+	above                // once, because every row has the same value
+	beneath              // on a line of its own under each row
+	hidden               // nowhere, and a note says so
+)
+
+// A column is what a table has learnt of one key, and how it has chosen to show it.
+type column struct {
+	name, title string
+	number      int // among a row's cells
+
+	first          rawjson.Value
+	differs        bool   // some value is not the first
+	present        int    // rows that have the key
+	values         int    // of those, the ones where it is not null
+	numbers        int    // of those, the numbers
+	isTime, isPath bool   // judged by the first value
+	widest, total  int    // widths of the values
+	widestBase     int    // of a path's file and line
+	shared         string // the start of every value
+
+	byName    *column // for an event's test objects, the same column measured by their names
+	names     bool    // test objects go by their names
+	place     place
+	prefix    string // shown above the table, and left out of the cells
+	width     int
+	overflows bool // a later, wider value is not cut
+}
+
+func (c *column) measure(v rawjson.Value) {
+	if v == nil {
+		return
+	}
+	if c.name == "test" && !c.names {
+		if c.byName == nil {
+			c.byName = &column{name: c.name, title: c.title, number: c.number, names: true}
+		}
+		c.byName.measure(v)
+	}
+	if c.present++; c.present == 1 {
+		c.first = v.Clone()
+	}
+	c.differs = c.differs || !bytes.Equal(v, c.first)
+	if v.IsNull() {
+		return
+	}
+	text := c.text(v)
+	if c.values++; c.values == 1 {
+		c.shared, c.isTime, c.isPath = string(text), isoTime(v) != runs.NoTime, isPath(c.name, v)
+	}
+	if v.Kind() == rawjson.KindNumber {
+		c.numbers++
+	}
+	c.shared = c.shared[:sharedLength(c.shared, text)]
+	width := widthOf(text)
+	c.widest, c.total = max(c.widest, width), c.total+width
+	if c.isPath {
+		c.widestBase = max(c.widestBase, widthOf(text[bytes.LastIndexAny(text, `/\!`)+1:]))
+	}
+}
+
+func (c *column) numeric() bool { return c.numbers > 0 && c.numbers == c.values }
+
+// whole reports whether a part of a value would be useless or misleading.
+func (c *column) whole() bool { return c.numeric() || c.isTime || isCommand(c.name) }
+
+// saved is how much narrower the cells are without their prefix.
+func (c *column) saved() int { return max(widthOf(c.prefix)-1, 0) }
+
+// natural is the width at which nothing is cut.
+func (c *column) natural() int { return max(c.widest-c.saved(), widthOf(c.title), 1) }
+
+// typical is the mean width of a value.
+func (c *column) typical() int { return c.total/max(c.values, 1) - c.saved() }
+
+// needs returns the column's width if text is cut to the limit.
+func (c *column) needs(limit int) int {
+	switch {
+	case c.whole():
+		return c.natural()
+	case c.isPath && isProvenance(c.name):
+		limit = c.widestBase + 1
+	case c.isPath:
+		limit = max(limit, c.widestBase+1)
+	}
+	return min(c.natural(), max(limit, widthOf(c.title)))
+}
+
+func (c *column) style(v rawjson.Value) style {
+	if v.IsNull() || isProvenance(c.name) {
+		return dim
+	}
+	return plain
+}
+
+func (c *column) text(v rawjson.Value) []byte {
+	if c.names {
+		v = testName(v)
+	}
+	return cellText(v)
+}
+
+func (c *column) cut(text string, width int) string {
+	if c.isPath {
+		return cutStart(text, width)
+	}
+	return cutEnd(text, width)
+}
+
+// fitted returns a value's cell, no wider than the column.
+func (c *column) fitted(v rawjson.Value) []byte {
+	text := c.text(v)
+	if rest, found := bytes.CutPrefix(text, []byte(c.prefix)); found && c.prefix != "" {
+		text = append([]byte(cutMark), rest...)
+	}
+	switch {
+	case c.overflows || len(text) <= c.width || widthOf(text) <= c.width:
+		return text
+	case c.whole():
+		return []byte(cutMark) // see goesBeneath
+	}
+	return []byte(c.cut(string(text), c.width))
+}
+
+// goesBeneath reports whether a value needs a line under its row. In a live table
+// that includes a value that the layout, made for earlier rows, has no room for.
+func (c *column) goesBeneath(v rawjson.Value) bool {
+	switch c.place {
+	case inside:
+		return c.whole() && string(c.fitted(v)) == cutMark
+	case above:
+		return !bytes.Equal(v, c.first)
+	}
+	return c.place == beneath
+}

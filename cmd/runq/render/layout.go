@@ -1,0 +1,217 @@
+package render
+
+import (
+	"slices"
+	"strings"
+)
+
+// Widths of a column of text.
+const (
+	ampleText    = 60   // enough that nothing else need give way to it
+	readableText = 32   // less does not do for a sentence
+	leastText    = 14   // less does not do for a name
+	hugeText     = 1000 // not worth padding every row to, even where the width has no limit
+)
+
+// spareDigits is how much the numbers of a live table can grow in place.
+const spareDigits = 3
+
+// fewRows is how many rows read better as records than cut short.
+const fewRows = 3
+
+// A layout decides where each column goes and how wide it is.
+type layout struct {
+	columns []*column // in display order
+	width   int       // 0 means no limit
+	rows    int
+	open    bool // more rows may come, so what these share proves little
+}
+
+// fit tries ever more intrusive ways to fit the width, and reports whether one
+// leaves a table that can be read.
+func (l *layout) fit() bool {
+	if len(l.columns) == 0 {
+		return false
+	}
+	if l.width == 0 {
+		for _, c := range l.columns {
+			c.width, c.overflows = c.natural(), true
+			if c.width > hugeText {
+				c.place = beneath
+			}
+		}
+		return len(l.placed(inside)) > 0
+	}
+	if l.sum((*column).natural) > l.width {
+		if l.rows == 1 && !l.open {
+			return false
+		}
+		l.liftConstants()
+		l.nameTests()
+	}
+	for _, step := range []func(){l.lowerCommands, l.liftQualifiers, l.hideEnvelope, l.liftFiles, l.lowerProse, l.hidePlace} {
+		if l.over(ampleText) > 0 {
+			step()
+		}
+	}
+	least := leastText
+	if l.rows <= fewRows && !l.open {
+		least = readableText
+	}
+	if len(l.placed(inside)) == 0 || l.over(least) > 0 {
+		return false
+	}
+	l.share(least)
+	return true
+}
+
+func (l *layout) placed(p place) []*column {
+	return slices.DeleteFunc(slices.Clone(l.columns), func(c *column) bool { return c.place != p })
+}
+
+func (l *layout) titles(p place) (titles []string) {
+	for _, c := range l.placed(p) {
+		titles = append(titles, c.title)
+	}
+	return titles
+}
+
+func (l *layout) named(name string) *column {
+	if i := slices.IndexFunc(l.columns, func(c *column) bool { return c.name == name }); i >= 0 {
+		return l.columns[i]
+	}
+	return nil
+}
+
+func (l *layout) sum(width func(*column) int) int {
+	total := -len(gutter)
+	for _, c := range l.placed(inside) {
+		total += width(c) + len(gutter)
+	}
+	return total
+}
+
+// over returns by how much the table is too wide if text is cut to the limit.
+func (l *layout) over(limit int) int {
+	return l.sum(func(c *column) int { return c.needs(limit) }) - l.width
+}
+
+func (l *layout) liftConstants() {
+	for _, c := range l.columns {
+		lasting := !l.open || c.name == "run" || c.name == "_run"
+		if lasting && !c.differs && c.present == l.rows {
+			c.place = above
+		}
+	}
+}
+
+func (l *layout) nameTests() {
+	if c := l.named("test"); c != nil && c.byName != nil && c.place == inside {
+		*c = *c.byName
+	}
+}
+
+func (l *layout) lowerCommands() {
+	for _, c := range l.placed(inside) {
+		if isCommand(c.name) {
+			c.place = beneath
+		}
+	}
+}
+
+// liftQualifiers moves a shared date, or the package of qualified names, above the table.
+func (l *layout) liftQualifiers() {
+	const date = len("2006-01-02T")
+	for _, c := range l.placed(inside) {
+		switch {
+		case c.isTime && len(c.shared) >= date:
+			c.prefix = c.shared[:date]
+		case !c.whole() && !c.isPath && !l.open && c.values > 1:
+			c.prefix = qualifier(c.shared)
+		}
+	}
+}
+
+// hideEnvelope drops an event's bookkeeping, least useful first.
+func (l *layout) hideEnvelope() {
+	if l.named("_at") == nil {
+		return
+	}
+	timed := slices.ContainsFunc(l.columns, func(c *column) bool { return c.isTime })
+	for _, name := range []string{"_t", "runMs", "service", "requestId", "_source", "_run"} {
+		if c := l.named(name); c != nil && c.place == inside && (timed || name != "_t") && l.over(ampleText) > 0 {
+			c.place = hidden
+		}
+	}
+}
+
+// liftFiles leaves only the line numbers of places that all lie in one file.
+func (l *layout) liftFiles() {
+	for _, c := range l.placed(inside) {
+		file := c.shared[:strings.LastIndexByte(c.shared, ':')+1]
+		if c.isPath && !l.open && len(file) >= minPrefix && c.widest-widthOf(file) < c.widestBase && l.over(readableText) > 0 {
+			c.prefix = file
+		}
+	}
+}
+
+// lowerProse gives the longest text a line of its own, if it would be cut to a stub.
+func (l *layout) lowerProse() {
+	shown := slices.DeleteFunc(l.placed(inside), func(c *column) bool { return c.isPath || c.whole() })
+	if len(shown) < 2 || l.over(readableText) <= 0 {
+		return
+	}
+	longest := slices.MaxFunc(shown, func(a, b *column) int { return a.typical() - b.typical() })
+	// The first column of text names the row, so it stays.
+	if longest != shown[0] && longest.typical() > readableText*3/2 {
+		longest.place = beneath
+	}
+}
+
+// hidePlace drops an event's file and line rather than cut its text short.
+func (l *layout) hidePlace() {
+	if c := l.named("_at"); c != nil && c.place == inside && c.prefix == "" && l.over(readableText) > 0 {
+		c.place = hidden
+	}
+}
+
+// share hands out the width: evenly to text that is cut, then to paths, then,
+// if more rows may come, to every column in case they are wider.
+func (l *layout) share(least int) {
+	shown, spare := l.placed(inside), -l.over(least)
+	for _, c := range shown {
+		c.width = c.needs(least)
+	}
+	grow := func(wants func(*column) int) {
+		for before := -1; before != spare; {
+			before = spare
+			for _, c := range shown {
+				if spare > 0 && c.width < wants(c) {
+					c.width++
+					spare--
+				}
+			}
+		}
+	}
+	if l.open {
+		grow(func(c *column) int {
+			if c.numeric() {
+				return c.natural() + spareDigits
+			}
+			return 0
+		})
+	}
+	// One long value must not take the room that all the values of another column need.
+	grow(func(c *column) int { return c.needs(min(c.typical()*2, readableText)) })
+	grow(func(c *column) int { return c.needs(c.typical() * 5 / 4) })
+	grow(func(c *column) int { return c.needs(l.width) })
+	grow((*column).natural)
+	if l.open {
+		grow(func(c *column) int {
+			if c.whole() {
+				return 0
+			}
+			return c.natural() + readableText
+		})
+	}
+}

@@ -1,0 +1,217 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"runq/runs/rawjson"
+)
+
+// screenRows is the most that a table shows on a terminal.
+const screenRows = 1000
+
+// A table measures rows as they come, and draws them once it knows its layout.
+type table struct {
+	out     *output
+	header  columns
+	columns []*column // by the header's numbers
+	rows    heldRows
+	omitted int
+
+	layout  *layout  // nil until the first rows are shown
+	records *records // set instead of drawing, if the rows are too wide
+}
+
+func (t *table) add(row rawjson.Value) {
+	if t.rows.count == screenRows && t.out.Terminal {
+		if !t.out.Live {
+			t.omitted++
+			return
+		}
+		t.release(false)
+	}
+	t.rows.add(row)
+	if t.layout == nil {
+		for i, v := range t.split(row) {
+			t.columns[i].measure(v)
+		}
+	}
+}
+
+func (t *table) split(row rawjson.Value) []rawjson.Value {
+	cells := t.header.split(row)
+	for _, name := range t.header.names[len(t.columns):] {
+		c := &column{name: name, title: Safe(name), number: len(t.columns)}
+		if t.layout != nil {
+			// The header is out, and has no place for it.
+			c.place, c.names = beneath, name == "test"
+			t.layout.columns = append(t.layout.columns, c)
+		}
+		t.columns = append(t.columns, c)
+	}
+	return cells
+}
+
+func (t *table) release(end bool) {
+	if t.rows.count == 0 {
+		return
+	}
+	first := t.layout == nil
+	if first {
+		t.layout = &layout{width: t.out.Width, rows: t.rows.count, open: !end}
+		for _, i := range t.header.order() {
+			t.layout.columns = append(t.layout.columns, t.columns[i])
+		}
+		if !t.layout.fit() {
+			t.records = &records{out: t.out}
+		}
+	}
+	switch {
+	case t.records != nil:
+		for row := range t.rows.all() {
+			t.records.add(row)
+		}
+	case first:
+		t.drawShared()
+		t.drawRows(screenRows)
+		if names := t.layout.titles(hidden); len(names) > 0 {
+			t.out.note("columns not shown: " + strings.Join(names, ", ") + " (-o record shows all)")
+		}
+	default:
+		t.drawRows(0)
+	}
+	t.rows = heldRows{}
+	if t.omitted > 0 {
+		t.out.note(fmt.Sprintf("%s not shown (a pipe or -o jsonl gives all)", plural(t.omitted, "more row")))
+	}
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// drawShared shows, above the table, what all rows have in common.
+func (t *table) drawShared() {
+	var shared rawjson.Object
+	for _, c := range t.layout.columns {
+		if c.place == above {
+			shared.Set(c.name, c.first)
+		} else if c.prefix != "" && c.place == inside {
+			shared.Text(c.name, c.prefix+cutMark)
+		}
+	}
+	if row := shared.Value(); len(row) > len("{}") {
+		(&records{out: t.out}).add(row)
+		t.out.endLine()
+	}
+}
+
+// drawRows has tablewriter draw the header and that many rows. It takes 5 µs or
+// more for a row and cannot resume a table, so later rows are only padded to match.
+func (t *table) drawRows(headed int) {
+	shown := t.layout.placed(inside)
+	var grid [][]string
+	var extras []string
+	texts := make([]string, len(shown))
+	for row := range t.rows.all() {
+		cells := t.split(row)
+		if len(grid) == headed {
+			t.drawPadded(shown, cells)
+			t.out.put(t.beneath(cells))
+			continue
+		}
+		for i, c := range shown {
+			texts[i] = t.out.paint(c.style(cells[c.number]), string(c.fitted(cells[c.number])))
+		}
+		grid, extras = append(grid, append([]string(nil), texts...)), append(extras, t.beneath(cells))
+		if len(grid) == min(headed, t.rows.count) {
+			t.drawGrid(shown, grid, extras)
+		}
+	}
+}
+
+func (t *table) drawGrid(shown []*column, grid [][]string, extras []string) {
+	var titles, rules []string
+	var alignment tw.Alignment
+	for _, c := range shown {
+		titles = append(titles, t.out.paint(bold, cutEnd(c.title, c.width)))
+		rules = append(rules, t.out.paint(dim, strings.Repeat("─", c.width)))
+		if alignment = append(alignment, tw.AlignLeft); c.numeric() {
+			alignment[len(alignment)-1] = tw.AlignRight
+		}
+	}
+	var text bytes.Buffer
+	writer := tablewriter.NewTable(&text,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Symbols:  tw.NewSymbolCustom("gutter").WithColumn(gutter),
+			Settings: tw.Settings{Lines: tw.Lines{ShowHeaderLine: tw.Off}},
+		})),
+		tablewriter.WithPadding(tw.PaddingNone),
+		tablewriter.WithAlignment(alignment),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
+		tablewriter.WithEastAsian(tw.Off),
+	)
+	writer.Header(titles)
+	// The rule is a row, which also holds each column at the width chosen for it.
+	t.out.fail(writer.Bulk(append([][]string{rules}, grid...)))
+	t.out.fail(writer.Render())
+	extras = append([]string{"", ""}, extras...)
+	for line := range strings.Lines(text.String()) {
+		t.out.line(strings.TrimRight(line, " \n"))
+		t.out.put(extras[0])
+		extras = extras[1:]
+	}
+}
+
+func (t *table) drawPadded(shown []*column, cells []rawjson.Value) {
+	o := t.out
+	start, owed := len(o.buf), 0
+	for _, c := range shown {
+		v := cells[c.number]
+		text := c.fitted(v)
+		before, after := 0, max(c.width-widthOf(text), 0)
+		if c.numeric() {
+			before, after = after, before
+		}
+		for range owed + before {
+			o.buf = append(o.buf, ' ')
+		}
+		if o.Color {
+			text = []byte(o.paint(c.style(v), string(text)))
+		}
+		o.buf, owed = append(o.buf, text...), after+len(gutter)
+	}
+	o.buf = o.buf[:start+len(bytes.TrimRight(o.buf[start:], " "))]
+	o.endLine()
+}
+
+// beneath returns the lines that stand under a row, for the values that have no room in it.
+func (t *table) beneath(cells []rawjson.Value) string {
+	lines := ""
+	for _, c := range t.layout.columns {
+		v := cells[c.number]
+		if v.IsNull() || !c.goesBeneath(v) {
+			continue
+		}
+		label, text := gutter+c.title+": ", string(c.text(v))
+		if width := t.out.Width; width > 0 && !isCommand(c.name) {
+			label = cutEnd(label, max(width/2, 1))
+			text = c.cut(text, max(width-widthOf(label), 1))
+		}
+		lines += t.out.paint(dim, label) + text + "\n"
+	}
+	return lines
+}
