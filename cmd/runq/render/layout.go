@@ -138,7 +138,7 @@ func (l *layout) hideEnvelope() {
 		return
 	}
 	timed := slices.ContainsFunc(l.columns, func(c *column) bool { return c.isTime })
-	for _, name := range []string{"_t", "runMs", "service", "requestId", "_source", "_run"} {
+	for _, name := range []string{"_t", "runMs", "service", "requestId", "forwardedVia", "testId", "phase", "_source", "_run"} {
 		if c := l.named(name); c != nil && c.place == inside && (timed || name != "_t") && l.over(ampleText) > 0 {
 			c.place = hidden
 		}
@@ -175,8 +175,8 @@ func (l *layout) hidePlace() {
 	}
 }
 
-// share hands out the width: evenly to text that is cut, then to paths, then,
-// if more rows may come, to every column in case they are wider.
+// share hands out the width: evenly to text that is cut, and last to the
+// directories of paths. If more rows may come, it leaves room for wider values.
 func (l *layout) share(least int) {
 	shown, spare := l.placed(inside), -l.over(least)
 	for _, c := range shown {
@@ -205,13 +205,13 @@ func (l *layout) share(least int) {
 	grow(func(c *column) int { return c.needs(min(c.typical()*2, readableText)) })
 	grow(func(c *column) int { return c.needs(c.typical() * 5 / 4) })
 	grow(func(c *column) int { return c.needs(l.width) })
-	grow((*column).natural)
 	if l.open {
 		grow(func(c *column) int {
-			if c.whole() {
+			if c.whole() || c.isPath {
 				return 0
 			}
 			return c.natural() + readableText
 		})
 	}
+	grow((*column).natural)
 }

@@ -66,9 +66,9 @@ func randomRows(r *rand.Rand) (rows []rawjson.Value) {
 		row.Text("start", runs.Time(1789e12+r.IntN(100)*scale).String()).Int("n", r.IntN(scale)-scale/10)
 		for _, key := range keys {
 			text := rawjson.String(randomText(r))
-			switch {
-			case r.IntN(8) == 0:
-			case r.IntN(8) == 0:
+			switch luck := r.IntN(8); {
+			case luck == 0:
+			case luck == 1:
 				row.Set(key, rawjson.Null)
 			case key == "run":
 				row.Text(key, "the-run")
@@ -136,7 +136,7 @@ func TestNothingSteersATerminal(t *testing.T) {
 func TestCSVReadsBack(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	asText := func(text string) string {
-		if text != "" && strings.Contains("=+-@\t\r", text[:1]) {
+		if strings.IndexAny(text, "=+-@\t\r") == 0 {
 			return "'" + text
 		}
 		return text

@@ -136,9 +136,10 @@ func newAxis(lanes []*lane) axis {
 			}
 		}
 	}
-	if a.to == a.from {
+	switch a.to {
+	case a.from:
 		a.to += runs.Second
-	} else if a.to == lastOpened {
+	case lastOpened:
 		a.to += (a.to - a.from) / 10 // room to show that it goes on
 	}
 	return a
