@@ -33,7 +33,10 @@ func ReadDocument(file *File) (*Document, error) {
 	return d, nil
 }
 
-// Lines returns a function that gives the line on which a slice of Root begins.
+// Text returns the whole file, valid or not.
+func (d *Document) Text() []byte { return d.text }
+
+// Lines returns a function that gives the line on which a slice of Root or Text begins.
 // It is quickest when asked in file order.
 func (d *Document) Lines() func(rawjson.Value) int {
 	offset, line := 0, 1

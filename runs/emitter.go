@@ -2,6 +2,7 @@ package runs
 
 import (
 	"bytes"
+	"math"
 
 	"runq/runs/rawjson"
 )
@@ -19,6 +20,7 @@ type Event struct {
 	Line   int    // where it begins in its file, from 1
 	File   *File  // if not the part's
 	Source string // if not the part's
+	Last   bool   // it comes after the run's other events, whatever its time
 }
 
 // An Emitter takes the events of one part, in file order. It is not safe for concurrent use.
@@ -39,6 +41,9 @@ func (e *Emitter) Wants(event string) bool { return e.feed.filter.allowsEvent(ev
 
 // Stopped reports whether the query needs no more events, so that a reader of endless input can return.
 func (e *Emitter) Stopped() bool { return e.feed.stopped() }
+
+// Growing reports whether the run is being followed and is not over, so that its files may yet change.
+func (e *Emitter) Growing() bool { return e.feed.tail.growing() }
 
 // Warn reports bad content that reading gets past. Line may be 0.
 func (e *Emitter) Warn(file *File, line int, cause string) {
@@ -68,6 +73,9 @@ func (e *Emitter) Emit(ev Event) {
 	}
 	if ev.Time != NoTime && (!e.feed.part.KeepOrder || ev.Time > e.last) {
 		e.last = ev.Time
+	}
+	if ev.Last {
+		e.last = math.MaxInt64
 	}
 	e.add(append(text, '}'), record{name: ev.Name, origin: Origin{Place: e.placeOf(&ev), Line: ev.Line, Time: ev.Time}})
 }
