@@ -1,0 +1,193 @@
+package junit
+
+import (
+	"bytes"
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/xml"
+	"golang.org/x/text/encoding/charmap"
+)
+
+// maxDepth bounds the recursion over nested elements.
+const maxDepth = 1000
+
+// A reader walks the elements of an XML text. Its lexer lets the control
+// characters of real reports through, and never looks into a DOCTYPE.
+type reader struct {
+	text  []byte
+	input *parse.Input
+	lexer *xml.Lexer
+
+	tag   tag // the latest start tag
+	depth int
+
+	problem     string // the first; reading goes on where it can
+	problemLine int
+	ended       bool
+
+	counted, line int // that offset is on that line
+}
+
+// A tag is a start tag. Its attributes are valid until the next one is read.
+type tag struct {
+	name       []byte // without a namespace prefix
+	attributes []attribute
+	empty      bool
+	line       int
+}
+
+type attribute struct{ name, value []byte }
+
+func newReader(text []byte) *reader {
+	// The lexer gets a copy, because it stops at a NUL and blanks the line ends in attributes.
+	input := parse.NewInputBytes(append(make([]byte, 0, len(text)+1), text...))
+	for rest := input.Bytes(); ; {
+		i := bytes.IndexByte(rest, 0)
+		if i < 0 {
+			break
+		}
+		rest[i], rest = ' ', rest[i:]
+	}
+	return &reader{text: text, input: input, lexer: xml.NewLexer(input), line: 1}
+}
+
+// children calls visit at the start tag of each child of the element that has
+// just begun, and adds the text between them to content, if that is not nil.
+// Visit must read its element, with children or skip.
+func (r *reader) children(content *strings.Builder, visit func()) {
+	name, line := r.tag.name, r.tag.line
+	if r.tag.empty {
+		return
+	}
+	if r.depth++; r.depth > maxDepth {
+		r.fail(fmt.Sprintf("elements are nested over %d deep", maxDepth))
+		r.ended = true
+	}
+	for {
+		switch r.next(content) {
+		case xml.StartTagToken:
+			visit()
+			continue
+		case xml.ErrorToken:
+			r.fail(fmt.Sprintf("the XML is cut short inside the <%s> of line %d", name, line))
+		default:
+			if closed := localName(r.lexer.Text()); !bytes.Equal(closed, name) {
+				r.fail(fmt.Sprintf("got </%.40s>, want the end of the <%s> of line %d", closed, name, line))
+				continue
+			}
+		}
+		r.depth--
+		return
+	}
+}
+
+func (r *reader) skip() { r.children(nil, r.skip) }
+
+// content reads an element as text.
+func (r *reader) content() string {
+	var text strings.Builder
+	var descend func()
+	descend = func() { r.children(&text, descend) }
+	descend()
+	return text.String()
+}
+
+// next reads on to a start tag, an end tag, or the end of the text, which is an ErrorToken.
+func (r *reader) next(content *strings.Builder) xml.TokenType {
+	for !r.ended {
+		switch kind, token := r.lexer.Next(); kind {
+		case xml.ErrorToken:
+			r.ended = true
+		case xml.StartTagToken:
+			if r.readTag(len(token)) {
+				return kind
+			}
+		case xml.EndTagToken:
+			if bytes.HasSuffix(token, []byte(">")) {
+				return kind
+			}
+		case xml.TextToken:
+			if content != nil {
+				content.WriteString(unescape(token))
+			}
+		case xml.CDATAToken:
+			if content != nil {
+				content.WriteString(unixLines(r.lexer.Text()))
+			}
+		}
+	}
+	return xml.ErrorToken
+}
+
+// readTag reads the rest of a start tag, and reports whether it is whole.
+func (r *reader) readTag(read int) bool {
+	r.tag = tag{name: localName(r.lexer.Text()), attributes: r.tag.attributes[:0], line: r.lineAt(r.input.Offset() - read)}
+	for {
+		kind, _ := r.lexer.Next()
+		if kind != xml.AttributeToken {
+			if r.tag.empty = kind != xml.StartTagCloseToken; kind == xml.ErrorToken {
+				r.fail(fmt.Sprintf("the XML is cut short inside the tag <%.40s> of line %d", r.tag.name, r.tag.line))
+			}
+			return kind != xml.ErrorToken
+		}
+		end := r.input.Offset()
+		value := r.text[end-len(r.lexer.AttrVal()) : end]
+		if len(value) >= 2 && (value[0] == '"' || value[0] == '\'') {
+			r.tag.attributes = append(r.tag.attributes, attribute{r.lexer.Text(), value[1 : len(value)-1]})
+		} else if end < len(r.text) {
+			r.fail(fmt.Sprintf("the attribute %.40q of <%.40s> has no quoted value", r.lexer.Text(), r.tag.name))
+		}
+	}
+}
+
+func (r *reader) fail(problem string) {
+	if r.problem == "" {
+		r.problem, r.problemLine = problem, r.lineAt(r.input.Offset())
+	}
+}
+
+// lineAt must be asked in file order.
+func (r *reader) lineAt(offset int) int {
+	r.line += bytes.Count(r.text[r.counted:offset], []byte("\n"))
+	r.counted = offset
+	return r.line
+}
+
+func (t *tag) raw(name string) []byte {
+	for _, a := range t.attributes {
+		if string(a.name) == name {
+			return a.value
+		}
+	}
+	return nil
+}
+
+func (t *tag) get(name string) string { return strings.TrimSpace(unescape(t.raw(name))) }
+
+func localName(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
+
+func unescape(text []byte) string { return html.UnescapeString(unixLines(text)) }
+
+func unixLines(text []byte) string { return strings.ReplaceAll(string(text), "\r\n", "\n") }
+
+// decode applies a one-byte encoding that the XML declaration names. The file has applied any Unicode one.
+func decode(text []byte) ([]byte, error) {
+	if !bytes.HasPrefix(text, []byte("<?xml")) {
+		return text, nil
+	}
+	declaration, _, _ := bytes.Cut(text, []byte("?>"))
+	_, label, _ := strings.Cut(string(declaration), "encoding")
+	words := strings.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune(`="' `, r) })
+	if len(words) == 0 {
+		return text, nil
+	}
+	for _, encoding := range charmap.All {
+		if c, ok := encoding.(*charmap.Charmap); ok && strings.EqualFold(strings.ReplaceAll(c.String(), " ", "-"), words[0]) {
+			return c.NewDecoder().Bytes(text)
+		}
+	}
+	return text, nil
+}
