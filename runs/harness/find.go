@@ -106,6 +106,9 @@ func identify(folder runs.Folder) *directory {
 	if d.id == "" && cmp.Or(folder.File(parentLog), folder.File(childLog), folder.File(detailsFile)) == nil {
 		return nil
 	}
+	if _, err := folder.List(); err != nil { // a folder that is closed to the user seems to have every file
+		return nil
+	}
 	if name == "." {
 		name = folder.Name()
 	}

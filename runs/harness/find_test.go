@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,24 @@ func TestFind(t *testing.T) {
 		if got := ids(found); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %q and error %v, want %q", dir, got, err, want)
 		}
+	}
+}
+
+// closed is a file system in which the folder "private" cannot be entered.
+type closed struct{ fs.FS }
+
+func (c closed) Open(name string) (fs.File, error) {
+	if strings.HasPrefix(name, "private") {
+		return nil, fs.ErrPermission
+	}
+	return c.FS.Open(name)
+}
+
+func TestAClosedFolderIsNoRun(t *testing.T) {
+	folder := runstest.Folder(map[string]string{"private/notes.txt": "", first + "/" + childLog: ""})
+	folder.FS = closed{folder.FS}
+	if found, err := Find(folder); err != nil || !slices.Equal(ids(found), []string{first}) {
+		t.Errorf("got %q and error %v, want only %s", ids(found), err, first)
 	}
 }
 
