@@ -1,0 +1,128 @@
+package find
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"runq/runs"
+)
+
+const maxCandidates = 10
+
+func (r Request) checkChoice() error {
+	switch {
+	case r.Last < 0:
+		return fmt.Errorf("--last: got %d, want a number of runs from 1", r.Last)
+	case r.All && (r.Last > 0 || r.Run != ""):
+		return errors.New("--all reads every run, so it cannot go with --last or --run; leave one out")
+	}
+	return nil
+}
+
+// choose picks among the runs of each PATH. The flags count over all of them together.
+func (r Request) choose(groups [][]*runs.Run) ([]*runs.Run, error) {
+	all := combine(groups)
+	tellApart(all)
+	if len(groups) > 1 {
+		shareHistory(all)
+	}
+	switch {
+	case r.All:
+		return all, nil
+	case r.Run != "":
+		i, err := match(all, r.Run)
+		return last(all[:i+1], max(r.Last, 1)), err
+	case r.Last > 0:
+		return last(all, r.Last), nil
+	}
+	newest := map[string]bool{}
+	for _, group := range groups {
+		newest[place(group[len(group)-1])] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(run *runs.Run) bool { return !newest[place(run)] }), nil
+}
+
+func last(all []*runs.Run, n int) []*runs.Run { return all[len(all)-min(max(n, 0), len(all)):] }
+
+// place is equal for two runs only if they are the same one, reached by two PATHs.
+func place(run *runs.Run) string { return run.Format + "\x00" + run.Path }
+
+// combine lists each run once: by time if every id tells one, and otherwise as given.
+func combine(groups [][]*runs.Run) []*runs.Run {
+	if len(groups) == 1 {
+		return groups[0]
+	}
+	seen := map[string]bool{}
+	all := slices.DeleteFunc(slices.Concat(groups...), func(run *runs.Run) bool {
+		repeated := seen[place(run)]
+		seen[place(run)] = true
+		return repeated
+	})
+	starts := map[*runs.Run]string{}
+	for _, run := range all {
+		fields := leadingTime.FindStringSubmatch(run.ID)
+		if fields == nil {
+			return all
+		}
+		starts[run] = strings.Join(fields[1:], "")
+	}
+	slices.SortStableFunc(all, func(a, b *runs.Run) int { return strings.Compare(starts[a], starts[b]) })
+	return all
+}
+
+// leadingTime matches the start in 2026-09-02T10-00-00Z_ab12cd3 and in 20260902-100000-ab12.
+var leadingTime = regexp.MustCompile(`^(\d{4})-?(\d\d)-?(\d\d)[T-](\d\d)-?(\d\d)-?(\d\d)`)
+
+// tellApart names runs by their paths where they share an id, as copies do, so that no stage mixes them.
+func tellApart(all []*runs.Run) {
+	uses := map[string]int{}
+	for _, run := range all {
+		uses[run.ID]++
+	}
+	for _, run := range all {
+		if uses[run.ID] > 1 {
+			run.ID = run.Path
+		}
+	}
+}
+
+// shareHistory makes runs that were named together one another's history, in place of whatever lies beside each.
+func shareHistory(all []*runs.Run) {
+	for i, run := range all {
+		run.History = func(n int) ([]*runs.Run, error) { return last(all[:i+1], n), nil }
+	}
+}
+
+// match returns the position of the one run that --run means.
+func match(all []*runs.Run, wanted string) (int, error) {
+	for _, matches := range [...]func(*runs.Run) bool{
+		func(run *runs.Run) bool { return run.ID == wanted },
+		func(run *runs.Run) bool { return filepath.Base(run.Path) == wanted },
+		func(run *runs.Run) bool { return strings.Contains(run.ID, wanted) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(all), func(run *runs.Run) bool { return !matches(run) })
+		if len(found) > 1 {
+			return -1, fmt.Errorf("--run %q matches %d runs; give more of the id of one:%s", wanted, len(found), candidates(found))
+		}
+		if len(found) == 1 {
+			return slices.Index(all, found[0]), nil
+		}
+	}
+	return -1, fmt.Errorf("--run %q matches no run; give a part of the id of one of these:%s", wanted, candidates(all))
+}
+
+// candidates lists the newest runs, one to a line.
+func candidates(all []*runs.Run) string {
+	var list strings.Builder
+	for _, run := range slices.Backward(last(all, maxCandidates)) {
+		fmt.Fprintf(&list, "\n  %s", run.ID)
+	}
+	if more := len(all) - maxCandidates; more > 0 {
+		fmt.Fprintf(&list, "\n  and %d older, which runq runs lists", more)
+	}
+	return list.String()
+}

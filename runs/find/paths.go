@@ -1,0 +1,47 @@
+package find
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"runq/runs"
+)
+
+// absolute resolves a PATH argument against the working directory. It leaves "-" alone.
+func (r Request) absolute(arg string) string {
+	switch {
+	case arg == "-":
+		return arg
+	case filepath.IsAbs(arg):
+		return filepath.Clean(arg)
+	case filepath.VolumeName(arg) != "": // C:logs, whose meaning only Windows knows
+		if path, err := filepath.Abs(arg); err == nil {
+			return path
+		}
+	case arg != "" && os.IsPathSeparator(arg[0]): // \logs
+		return filepath.Join(filepath.VolumeName(r.Dir), arg)
+	}
+	return filepath.Join(r.Dir, arg)
+}
+
+// shown returns an absolute path as it stands in _at: relative where it lies below the working directory.
+func (r Request) shown(path string) string {
+	if below, err := filepath.Rel(r.Dir, path); err == nil && filepath.IsLocal(below) {
+		return below
+	}
+	return path
+}
+
+// folder returns a directory within the file system of its whole volume, so that a reader can look above it.
+func (r Request) folder(path string) runs.Folder {
+	volume := filepath.VolumeName(path)
+	root := volume + string(filepath.Separator)
+	dir := strings.Trim(filepath.ToSlash(path[len(volume):]), "/")
+	if dir == "" {
+		dir = "."
+	}
+	return runs.Folder{FS: os.DirFS(root), Dir: dir, Label: func(name string) string {
+		return r.shown(filepath.Join(root, filepath.FromSlash(name)))
+	}}
+}
