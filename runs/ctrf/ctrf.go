@@ -4,6 +4,7 @@
 package ctrf
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func parseReport(sheet *report.Sheet) error {
 	}
 	tests := elements(text, list)
 	fields := newFields()
-	byBrowser := fields.severalBrowsers(tests)
+	byBrowser := bytes.Contains(text, []byte(`browser"`)) && fields.severalBrowsers(tests)
 	for _, test := range tests {
 		if test.Kind() != rawjson.KindObject {
 			sheet.Damage(lineOf(test), "got a test of type "+test.Kind().String()+", want an object")

@@ -35,7 +35,9 @@ func Run(id string, files []*runs.File, stream *runs.File, plain bool) (*runs.Ru
 		all.add(file, s, file == stream)
 	}
 	run := all.run(id, "files")
-	run.Stream = stream
+	if run.Stream = stream; stream != nil {
+		run.Ended = func() bool { return true } // one reading waits for all of it
+	}
 	return run, nil
 }
 

@@ -35,6 +35,9 @@ const (
 	// pipeBanner is how many lines of text a pipe may start with and still be
 	// waited on for JSON. It is as many as tail -f prints before it waits.
 	pipeBanner = 10
+
+	// bannerPerRecord keeps a long text log that ends in a line of JSON from being taken for a banner.
+	bannerPerRecord = 30
 )
 
 // A sample is the start of a file, and what that shows.
@@ -83,23 +86,35 @@ func recognize(head []byte, pipe bool) (s sample, sure bool) {
 	end, whole := rawjson.Skip(head, start)
 	next := rawjson.SkipSpace(head, end)
 	opens := head[start] == '{' || head[start] == '['
+	if head[start] == '[' {
+		s.first = firstElement(head[start:])
+	}
 	switch {
 	case (!whole || next == len(head)) && ctrf.Recognize(head):
 		s.kind = ctrfJSON
 		return s, true
 	case opens && !whole && end == len(head):
 		s.kind = cutJSON
-		return s, false
+		return s, s.first != nil
 	case !whole || head[start] == '{' && bytes.IndexByte(head[start:end], '\n') < 0:
 	case next == len(head) || bytes.IndexByte(head[end:next], '\n') >= 0:
-		s.kind, s.first = jsonDocument, head[start:end]
-		for element := range s.first.Elements() {
-			s.first = element
-			break
+		if s.kind = jsonDocument; s.first == nil {
+			s.first = head[start:end]
 		}
 		return s, opens || next > end
 	}
-	return s, s.judgeLines(pipe)
+	s.first = nil
+	sure = s.judgeLines(pipe)
+	return s, sure
+}
+
+// firstElement returns the first element of an array that may be cut, or nil.
+func firstElement(array []byte) rawjson.Value {
+	start := rawjson.SkipSpace(array, 1)
+	if end, whole := rawjson.Skip(array, start); whole && array[start] == '{' {
+		return array[start:end]
+	}
+	return nil
 }
 
 // judgeLines tells JSON Lines after a banner from a text log that has some JSON in it.
@@ -128,7 +143,7 @@ func (s *sample) judgeLines(pipe bool) (sure bool) {
 			others++
 		}
 	}
-	if s.kind = text; s.records > 0 && (pipe || banner == 0 || s.records >= others) {
+	if s.kind = text; s.records > 0 && (pipe || banner == 0 || s.records >= others && banner <= bannerPerRecord*s.records) {
 		s.kind = jsonLines
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 
 // settle gives an outcome to every test of an invocation that is over, and moves a crash to the test that caused it.
 func (pk *pkg) settle(failed, ended bool) {
+	pk.dropUnstarted()
 	var open []*test
 	for _, t := range pk.touched {
 		t.touched = false
@@ -37,7 +38,6 @@ func (pk *pkg) settle(failed, ended bool) {
 		if t.took = report.Between(t.start.time, t.end.time); !active[t] {
 			t.rank = 1
 		}
-		pk.testFailed = true
 	}
 	for _, t := range culprits {
 		if t.outcome == unfinished {
@@ -49,6 +49,19 @@ func (pk *pkg) settle(failed, ended bool) {
 			parent.remark = cmp.Or(parent.remark, "the subtest "+t.name+" failed")
 		}
 	}
+}
+
+// dropUnstarted gives the package any output that names a test which neither started nor ended.
+func (pk *pkg) dropUnstarted() {
+	unstarted := func(t *test) bool { return !t.started && t.outcome == "" }
+	for _, t := range pk.touched {
+		if unstarted(t) {
+			pk.outside.add([]byte(t.text.String()), t.start)
+			pk.outside.add([]byte(t.crash.String()), t.crashed)
+			delete(pk.byName, t.name)
+		}
+	}
+	pk.touched, pk.tests, pk.recent = slices.DeleteFunc(pk.touched, unstarted), slices.DeleteFunc(pk.tests, unstarted), nil
 }
 
 // parent skips the slashes that are only part of a subtest's own name.

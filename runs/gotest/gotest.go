@@ -203,7 +203,7 @@ func (p *parser) broke(name, text string) {
 
 func (p *parser) endPackage(pk *pkg, failed bool, failedBuild string) {
 	pk.orderly = pk.orderly || !failed
-	if pk.settle(failed, true); failed && !pk.testFailed {
+	if pk.settle(failed, true); failed && !pk.testFailed() {
 		p.broke(pk.name, cmp.Or(p.claimBuild(cmp.Or(failedBuild, pk.name)), pk.explanation()))
 	}
 	pk.invocation = invocation{}
@@ -213,7 +213,7 @@ func (p *parser) endPackage(pk *pkg, failed bool, failedBuild string) {
 		oldest := p.held[0]
 		p.held, p.heldSize, oldest.heldSize = p.held[1:], p.heldSize-oldest.heldSize, 0
 		if !oldest.running {
-			p.release(oldest, oldest.takeCertain())
+			p.release(oldest, oldest.take(p.sheet.Growing)) // a followed file has no end to wait for
 		}
 	}
 }
@@ -221,7 +221,7 @@ func (p *parser) endPackage(pk *pkg, failed bool, failedBuild string) {
 // abandon deals with a package whose end is missing.
 func (p *parser) abandon(pk *pkg) {
 	p.sheet.Unfinished = cmp.Or(p.sheet.Unfinished, "the stream stops before the end of "+cmp.Or(pk.name, "the tests"))
-	if pk.settle(false, false); !pk.testFailed && pk.outside.crash.size > 0 {
+	if pk.settle(false, false); !pk.testFailed() && pk.outside.crash.size > 0 {
 		p.broke(pk.name, pk.explanation())
 	}
 	pk.invocation = invocation{}

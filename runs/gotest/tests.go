@@ -3,6 +3,7 @@ package gotest
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"runq/runs"
@@ -31,11 +32,10 @@ type pkg struct {
 
 // An invocation is one run of a package's test binary.
 type invocation struct {
-	running    bool
-	outside    output // of no test
-	orderly    bool   // the binary got as far as its verdict
-	testFailed bool
-	touched    []*test // those that ran in it
+	running bool
+	outside output  // of no test
+	orderly bool    // the binary got as far as its verdict
+	touched []*test // those that ran in it
 }
 
 // A test is the latest attempt at a test, and what is left of the earlier ones.
@@ -47,11 +47,11 @@ type test struct {
 }
 
 type attempt struct {
-	start, end place
-	rank       int    // orders those that end at one place
-	outcome    string // "" while it runs
-	took       report.Duration
-	paused     bool
+	start, end      place
+	rank            int    // orders those that end at one place
+	outcome         string // "" while it runs
+	took            report.Duration
+	started, paused bool
 	output
 
 	remark string // the error, if the test printed none
@@ -92,7 +92,7 @@ func (pk *pkg) addOutput(name, text []byte) {
 			pk.outside.add(text, pk.latest)
 		}
 		pk.running = true
-	case len(name) == 0 || pk.byName[string(name)] == nil && !hasPrefix(name, "Test", "Example", "Fuzz", "Benchmark"):
+	case len(name) == 0:
 		pk.outside.add(text, pk.latest)
 		pk.running = true
 	default:
@@ -107,21 +107,28 @@ func (pk *pkg) endTest(name []byte, outcome string, took report.Duration) {
 		t.begin(pk.latest)
 	}
 	t.outcome, t.took, t.end = outcome, took, pk.latest
-	pk.testFailed = pk.testFailed || outcome == "fail"
+}
+
+// testFailed reports whether a failed test accounts for the failure of the invocation.
+func (pk *pkg) testFailed() bool {
+	return slices.ContainsFunc(pk.touched, func(t *test) bool { return t.status() == report.Failed })
 }
 
 // explanation says why a package failed when no test did.
 func (pk *pkg) explanation() string {
 	text := pk.outside.text.String() + pk.outside.crash.String()
+	if i := slices.IndexFunc(pk.touched, (*test).failedEarlier); i >= 0 { // under -count
+		text = pk.touched[i].name + " failed, though not the last time it ran\n" + text
+	}
 	return cmp.Or(strings.TrimSpace(text), "the package failed, and no test did")
 }
 
-// takeCertain removes and returns the tests that nobody would run again.
+// take removes and returns the tests that nobody would run again, or with failures all.
 // A rerun takes a top-level test with all its subtests.
-func (pk *pkg) takeCertain() (certain []*test) {
+func (pk *pkg) take(failures bool) (taken []*test) {
 	failed := map[string]bool{}
 	for _, t := range pk.tests {
-		if t.status() == report.Failed {
+		if !failures && t.status() == report.Failed {
 			failed[topLevel(t.name)] = true
 		}
 	}
@@ -131,10 +138,10 @@ func (pk *pkg) takeCertain() (certain []*test) {
 		if failed[topLevel(t.name)] {
 			pk.tests, pk.byName[t.name] = append(pk.tests, t), t
 		} else {
-			certain = append(certain, t)
+			taken = append(taken, t)
 		}
 	}
-	return certain
+	return taken
 }
 
 func topLevel(name string) string {
@@ -147,7 +154,7 @@ func (t *test) begin(here place) {
 		t.earlier = append(t.earlier, t.describe())
 		t.attempt = attempt{}
 	}
-	t.start = here
+	t.start, t.started = here, true
 }
 
 func (a *attempt) status() string {
@@ -199,10 +206,12 @@ func (t *test) result(pkg string) report.Result {
 	if pkg != "" {
 		r.Name, r.Repro = pkg+"."+t.name, repro(pkg, t.name)
 	}
-	for _, earlier := range t.earlier {
-		r.Flaky = r.Flaky || r.Status == report.Passed && earlier.Status == report.Failed
-	}
+	r.Flaky = r.Status == report.Passed && t.failedEarlier()
 	return r
+}
+
+func (t *test) failedEarlier() bool {
+	return slices.ContainsFunc(t.earlier, func(a report.Attempt) bool { return a.Status == report.Failed })
 }
 
 func repro(pkg, name string) string {

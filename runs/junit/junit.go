@@ -144,7 +144,9 @@ func (p *parser) testCase(in *suite) report.Duration {
 		r.Status, r.Outcome = report.Other, "unreadable" // its failure may be in what was lost
 	}
 	r.Flaky = r.Status == report.Passed && len(r.Retries) > 0
-	p.sheet.Add(&r)
+	if !p.ended || !p.sheet.Growing {
+		p.sheet.Add(&r)
+	}
 	return r.Duration
 }
 

@@ -107,6 +107,7 @@ type Sheet struct {
 
 	emitter *runs.Emitter
 	emit    bool
+	byLines bool
 	data    rawjson.Object
 
 	keeping   bool // kept holds every event so far
@@ -124,8 +125,9 @@ type keptEvent struct {
 // Events are kept for a query's later passes, but only so many in the whole
 // process, since a query may read a thousand runs.
 const (
-	maxKept      = 48 << 20
-	keptOverhead = 96
+	maxKept        = 48 << 20
+	maxKeptOfLines = 12 << 20 // a file that is read by lines should need little memory, however long
+	keptOverhead   = 96
 )
 
 var allKept atomic.Int64
@@ -156,7 +158,10 @@ func (s *Sheet) Damage(line int, cause string) {
 }
 
 // Lines is [runs.Emitter.Lines] on the sheet's file.
-func (s *Sheet) Lines(visit func(line int, text []byte)) error { return s.emitter.Lines(s.File, visit) }
+func (s *Sheet) Lines(visit func(line int, text []byte)) error {
+	s.byLines = true
+	return s.emitter.Lines(s.File, visit)
+}
 
 func (s *Sheet) pass(event runs.Event) {
 	if s.emitter.Emit(event); !s.keeping {
@@ -164,7 +169,7 @@ func (s *Sheet) pass(event runs.Event) {
 	}
 	size := int64(len(event.Test) + len(event.Data) + keptOverhead)
 	s.kept = append(s.kept, keptEvent{event.Name, event.Test, event.Time, event.Line, event.Data.Clone()})
-	if s.keptBytes += size; allKept.Add(size) > maxKept {
+	if s.keptBytes += size; allKept.Add(size) > maxKept || s.byLines && s.keptBytes > maxKeptOfLines {
 		s.forget()
 	}
 }
