@@ -52,7 +52,7 @@ func TestDamage(t *testing.T) {
 		text, warning string
 		tests         []string
 	}{
-		{mixed[:strings.Index(mixed, "timedOut")], "report:6: the JSON is cut short", []string{"passed"}},
+		{strings.Split(mixed, "timedOut")[0], "report:6: the JSON is cut short", []string{"passed"}},
 		{`{"results":{"tool":{}}}`, "report:1: the report has no array results.tests", nil},
 		{"{\"results\":{\"tests\":[\n7,{\"status\":\"passed\"}]}}", "report:2: got a test of type number, want an object", []string{"passed"}},
 	} {

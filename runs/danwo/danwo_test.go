@@ -36,8 +36,8 @@ const (
 }`
 )
 
-func attempt(test string, number int, status string) string {
-	return fmt.Sprintf(`{"version":1,"test":%q,"run":{"kind":"test","attempt":%d},"status":%q,"startedAt":"2026-03-01T10:00:0%[2]dZ","durationMs":500}`, test, number, status)
+func attempt(number int, status string) string {
+	return fmt.Sprintf(`{"version":1,"test":"a","run":{"kind":"test","attempt":%d},"status":%q,"startedAt":"2026-03-01T10:00:0%[1]dZ","durationMs":500}`, number, status)
 }
 
 func trial(fault, status string) string {
@@ -89,15 +89,15 @@ func TestResults(t *testing.T) {
 		tests []string // test, status, outcome, attempts and kind
 		run   string
 	}{
-		{"a retry passes", map[string]string{mark: "", first: attempt("a", 1, "failed"), second: attempt("a", 2, "passed")}, []string{"a|passed|flaky|2|test"}, "passed|[]"},
-		{"killed", map[string]string{first: attempt("a", 1, "failed")}, []string{"a|failed|failed|1|test"}, "incomplete|[]"},
-		{"interrupted", map[string]string{mark: "", first: attempt("a", 1, "interrupted")}, []string{"a|other|interrupted|1|test"}, "aborted|[]"},
+		{"a retry passes", map[string]string{mark: "", first: attempt(1, "failed"), second: attempt(2, "passed")}, []string{"a|passed|flaky|2|test"}, "passed|[]"},
+		{"killed", map[string]string{first: attempt(1, "failed")}, []string{"a|failed|failed|1|test"}, "incomplete|[]"},
+		{"interrupted", map[string]string{mark: "", first: attempt(1, "interrupted")}, []string{"a|other|interrupted|1|test"}, "aborted|[]"},
 		{
-			"a cut record", map[string]string{mark: "", first: attempt("a", 1, "passed"), dir + "b/attempt-1/record.json": "{\n\"test\":"},
+			"a cut record", map[string]string{mark: "", first: attempt(1, "passed"), dir + "b/attempt-1/record.json": "{\n\"test\":"},
 			[]string{"a|passed|passed|1|test"}, `incomplete|[{"file":"` + dir + `b/attempt-1/record.json","error":"line 2: the JSON is cut short"}]`,
 		},
 		{
-			"only failures are recorded", map[string]string{mark: "", first: attempt("a", 1, "failed"), past: `{"version":1,"tests":[
+			"only failures are recorded", map[string]string{mark: "", first: attempt(1, "failed"), past: `{"version":1,"tests":[
 				{"id":"a","status":"flaky","attempts":[{"status":"failed"},{"status":"passed"}]},{"id":"b","status":"skipped","attempts":[]}]}`},
 			[]string{"a|passed|flaky|2|test", "b|skipped|skipped|1|test"}, "passed|[]",
 		},
@@ -140,9 +140,9 @@ func TestFindAndHistory(t *testing.T) {
 		return `{"version":1,"tests":[{"id":"a","attempts":[{"status":"` + status + `"}]}]}`
 	}
 	root := runstest.Folder(map[string]string{
-		".danwo/history/" + cleared + ".json": summary("passed"), ".danwo/runs/" + killed + "/a/attempt-1/record.json": attempt("a", 1, "timed-out"),
+		".danwo/history/" + cleared + ".json": summary("passed"), ".danwo/runs/" + killed + "/a/attempt-1/record.json": attempt(1, "timed-out"),
 		dir + "report.html": "", past: summary("failed"), ".danwo/history/" + later + ".json": summary("passed"),
-		"copy/a/attempt-1/record.json": attempt("a", 1, "passed"), "src/report.html": "",
+		"copy/a/attempt-1/record.json": attempt(1, "passed"), "src/report.html": "",
 	})
 	all := []string{killed, id, later}
 	for name, want := range map[string][]string{".": all, ".danwo": all, ".danwo/runs": all, dir: {id}, "copy": {"copy"}, "src": nil} {
@@ -176,7 +176,7 @@ func TestScreenStaysInItsDirectory(t *testing.T) {
 func TestCutAnywhere(t *testing.T) {
 	reporttest.NeverPassesCut(t, failing, func(text string) reporttest.Events {
 		return reporttest.Read(t, newest(t, map[string]string{
-			dir + "pay/attempt-1/record.json": text, dir + "a/attempt-1/record.json": attempt("a", 1, "passed"), dir + "report.html": "",
+			dir + "pay/attempt-1/record.json": text, dir + "a/attempt-1/record.json": attempt(1, "passed"), dir + "report.html": "",
 		}))
 	})
 }

@@ -79,7 +79,7 @@ func TestPipeIsReadNoFurtherThanNeeded(t *testing.T) {
 	for text, want := range map[string]string{
 		record:                       "jsonl",
 		"banner\n" + record:          "jsonl",
-		"<testsuite ":                "junit",
+		"<testsuite":                 "junit",
 		strings.Repeat("line\n", 10): "text",
 		strings.Repeat("go: downloading\n", 40) + goEvent: "gotest",
 	} {
@@ -117,7 +117,9 @@ func directory(t *testing.T, files map[string]string) reporttest.Events {
 func TestDirectory(t *testing.T) {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	io.WriteString(w, failing)
+	if _, err := io.WriteString(w, failing); err != nil {
+		t.Fatal(err)
+	}
 	w.Close()
 	got := directory(t, map[string]string{
 		"a/TEST-a.xml": passing, "a/TEST-a.xml.gz": packed.String(), "a/a.Test.txt": "Tests run: 1, Failures: 0\n",

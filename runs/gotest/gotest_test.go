@@ -135,8 +135,7 @@ func TestLongOutputLosesOnlyItsMiddle(t *testing.T) {
 func TestResultsFlowFromAPipe(t *testing.T) {
 	r, w := io.Pipe()
 	defer w.Close()
-	go io.WriteString(w, stream("run TestA\npass TestA\npass"))
-	file := runs.NewStream("-", r)
+	file := runs.NewStream("-", io.MultiReader(strings.NewReader(stream("run TestA\npass TestA\npass")), r))
 	run := reporttest.RunOf(&report.Report{Format: Format(), File: file, Pipe: true})
 	run.Stream = file
 	late := time.AfterFunc(10*time.Second, func() { w.Close() })

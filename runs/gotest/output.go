@@ -41,12 +41,11 @@ type output struct {
 func (o *output) add(text []byte, here place) {
 	if o.crash.size == 0 && hasPrefix(text, "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ") {
 		o.crashed = here
-		o.crash.add(text)
-	} else if o.crash.size > 0 {
-		o.crash.add(text)
-	} else {
+	} else if o.crash.size == 0 {
 		o.text.add(text)
+		return
 	}
+	o.crash.add(text)
 }
 
 func isFraming(text []byte) bool {

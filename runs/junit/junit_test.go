@@ -81,6 +81,10 @@ func TestDamage(t *testing.T) {
 		{"<testsuite>\n<testcase name='a'/>\n<testcase name='b'>\n<fai", "report:4: the XML is cut short inside the tag <fai> of line 4", []string{"a|passed", "b|other"}},
 		{"<testsuite>\n<testcase name='a'/>\n", "report:3: the XML is cut short inside the <testsuite> of line 1", []string{"a|passed"}},
 		{"<testsuite>\n</x><testcase name='a'/></testsuite>", "report:2: got </x>, want the end of the <testsuite> of line 1", []string{"a|passed"}},
+		{
+			"<testsuite><testcase name='a'><system-out><b></system-out></testcase><testcase name='b'/></testsuite>",
+			"report:1: got </system-out>, want the end of the <b> of line 1", []string{"a|other", "b|passed"},
+		},
 		{strings.Repeat("<testsuite>", 5000), "report:1: elements are nested over 1000 deep", nil},
 	} {
 		got := reporttest.Parse(t, Format(), c.text)

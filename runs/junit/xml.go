@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -21,8 +22,9 @@ type reader struct {
 	input *parse.Input
 	lexer *xml.Lexer
 
-	tag   tag // the latest start tag
-	depth int
+	tag    tag      // the latest start tag
+	open   [][]byte // the names of the elements around it
+	unread bool     // the latest end tag is still to be dealt with
 
 	problem     string // the first; reading goes on where it can
 	problemLine int
@@ -56,13 +58,13 @@ func newReader(text []byte) *reader {
 
 // children calls visit at the start tag of each child of the element that has
 // just begun, and adds the text between them to content, if that is not nil.
-// Visit must read its element, with children or skip.
+// Visit must read its element, with children or content.
 func (r *reader) children(content *strings.Builder, visit func()) {
 	name, line := r.tag.name, r.tag.line
 	if r.tag.empty {
 		return
 	}
-	if r.depth++; r.depth > maxDepth {
+	if r.open = append(r.open, name); len(r.open) > maxDepth {
 		r.fail(fmt.Sprintf("elements are nested over %d deep", maxDepth))
 		r.ended = true
 	}
@@ -76,15 +78,16 @@ func (r *reader) children(content *strings.Builder, visit func()) {
 		default:
 			if closed := localName(r.lexer.Text()); !bytes.Equal(closed, name) {
 				r.fail(fmt.Sprintf("got </%.40s>, want the end of the <%s> of line %d", closed, name, line))
-				continue
+				// Ending here for an outer element's end tag keeps one stray tag from swallowing the rest.
+				if r.unread = slices.ContainsFunc(r.open, func(outer []byte) bool { return bytes.Equal(outer, closed) }); !r.unread {
+					continue
+				}
 			}
 		}
-		r.depth--
+		r.open = r.open[:len(r.open)-1]
 		return
 	}
 }
-
-func (r *reader) skip() { r.children(nil, r.skip) }
 
 // content reads an element as text.
 func (r *reader) content() string {
@@ -97,6 +100,10 @@ func (r *reader) content() string {
 
 // next reads on to a start tag, an end tag, or the end of the text, which is an ErrorToken.
 func (r *reader) next(content *strings.Builder) xml.TokenType {
+	if r.unread {
+		r.unread = false
+		return xml.EndTagToken
+	}
 	for !r.ended {
 		switch kind, token := r.lexer.Next(); kind {
 		case xml.ErrorToken:
