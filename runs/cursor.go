@@ -48,8 +48,9 @@ func (c *Cursor) process(ch *chunk) {
 	defer ch.release()
 	if ch.slice != nil {
 		ch.err = FileError(ch.feed.part.File.Name, ch.load())
-		c.pass.reader.Done.Add(ch.slice.to - ch.slice.from)
+		c.pass.reader.progress.done.Add(ch.slice.to - ch.slice.from)
 	}
+	c.pass.reader.progress.bytes.Add(int64(len(ch.text)))
 	ch.text = slices.Grow(ch.text, rawjson.Padding)
 	c.chunk, c.next, c.index, c.valid = ch, 0, -1, false
 	if c.handOver() && ch.err == nil {

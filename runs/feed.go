@@ -103,7 +103,7 @@ func (f *feed) produceSlices(file io.ReaderAt, size int64) error {
 	if err != nil {
 		return err
 	}
-	f.reader.Planned.Add(size - start)
+	f.reader.progress.planned.Add(size - start)
 	var search *prefilter
 	step := int64(f.reader.chunkSize())
 	for from, sampled := start, false; from < size && !f.stopped(); from += step {

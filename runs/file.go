@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 	"syscall"
@@ -70,10 +71,19 @@ type File struct {
 
 const streamBuffer = 1 << 20
 
-// NewStream returns a file that reads r, once.
+// NewStream returns a file that reads r: once, unless r is a regular file, as standard input may be.
 func NewStream(name string, r io.Reader) *File {
+	if file, ok := r.(*os.File); ok {
+		info, err := file.Stat()
+		if start, seekErr := file.Seek(0, io.SeekCurrent); err == nil && seekErr == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			return &File{Name: name, fsys: spooled{file, start, info.Size() - start}, path: "spooled"}
+		}
+	}
 	return &File{Name: name, stream: bufio.NewReaderSize(&decoder{raw: r}, streamBuffer)}
 }
+
+// ReadsOnce reports whether the file is a stream that reading uses up.
+func (f *File) ReadsOnce() bool { return f.fsys == nil }
 
 // Open returns the file's text as UTF-8: decompressed, and decoded as its byte order mark says.
 func (f *File) Open() (io.ReadCloser, error) {
@@ -183,7 +193,7 @@ func (f *File) Spool() error {
 	if err != nil {
 		return fmt.Errorf("cannot keep a copy of %s to read it again: %w", f.Name, err)
 	}
-	f.fsys, f.path = spooled{temp, size}, "spooled"
+	f.fsys, f.path = spooled{temp, 0, size}, "spooled"
 	return nil
 }
 

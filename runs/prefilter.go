@@ -34,14 +34,34 @@ func (f Filter) Literals(sample []byte) []string {
 		if best == "" {
 			return nil
 		}
-		if !slices.Contains(literals, best) {
-			literals = append(literals, best)
-		}
+		literals = append(literals, best)
 	}
-	if len(literals) > 9 || len(literals) > 2 && !rawjson.Vectorized {
+	if literals = withSharedStarts(literals, sample); len(literals) > 9 || len(literals) > 2 && !rawjson.Vectorized {
 		return nil
 	}
 	return literals
+}
+
+// withSharedStarts replaces literals by the start that they share, where that is
+// still rare. Related events are named alike, and each literal costs a search.
+func withSharedStarts(literals []string, sample []byte) (fewer []string) {
+	const shortest, bytesPerMatch = 8, 8 << 10
+	slices.Sort(literals)
+	for _, literal := range literals {
+		last, n := "", 0
+		if len(fewer) > 0 {
+			last = fewer[len(fewer)-1]
+		}
+		for n < min(len(last), len(literal)) && last[n] == literal[n] {
+			n++
+		}
+		if n > 0 && n == len(last) || n >= shortest && bytes.Count(sample, []byte(last[:n])) <= len(sample)/bytesPerMatch {
+			fewer[len(fewer)-1] = last[:n]
+		} else {
+			fewer = append(fewer, literal)
+		}
+	}
+	return fewer
 }
 
 // literal returns the longest stretch of the test's text that only a \u escape

@@ -23,9 +23,7 @@ type Reader struct {
 	ChunkSize   int
 	SearchAfter int64 // bytes at the start of a file in which no line is skipped
 
-	// Progress, in bytes of the files that are read in place.
-	Planned, Done atomic.Int64
-
+	progress  progress
 	sawRecord atomic.Bool
 	problems  problems
 }
@@ -76,6 +74,7 @@ func (r *Reader) read(run *Run, filter Filter, tail *Tail, newWorker func() Work
 	if r.Strict {
 		filter = Everything
 	}
+	r.progress.begin(run)
 	workers := r.Parallelism()
 	p := &pass{reader: r, run: run, filter: filter, work: make(chan *chunk, 4*workers), sent: make(chan *chunk, 8*workers), stop: make(chan struct{})}
 	feeds := make(chan *feed, len(parts))

@@ -27,14 +27,14 @@ func TempFile() (*os.File, error) {
 	return file, nil
 }
 
-// spooled is a file system whose every name is one temporary file.
+// spooled is a file system whose every name is a range of one open file.
 type spooled struct {
-	file *os.File
-	size int64
+	file        *os.File
+	start, size int64
 }
 
 func (s spooled) Open(string) (fs.File, error) {
-	return spooledFile{io.NewSectionReader(s.file, 0, s.size), s.file}, nil
+	return spooledFile{io.NewSectionReader(s.file, s.start, s.size), s.file}, nil
 }
 
 type spooledFile struct {

@@ -79,7 +79,7 @@ func selection(in, condition node) node {
 
 func (c *compiler) membership(list *jq.Expr, in node, s *scope) (node, bool) {
 	var members []rawjson.Value
-	for _, e := range listed(list) {
+	for _, e := range list.Listed() {
 		values, ok := []rawjson.Value(nil), false
 		if generates(e, 0) {
 			values, ok = c.constants(e, node{})

@@ -92,8 +92,8 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 	case jq.Object:
 		return c.object(e, in, s, out)
 	case jq.Array:
-		elements, ok := c.operands(listed(e.Args[0]), in, s)
-		return array(elements), ok && !slices.ContainsFunc(listed(e.Args[0]), mayBeEmpty)
+		elements, ok := c.operands(e.Args[0].Listed(), in, s)
+		return array(elements), ok && !slices.ContainsFunc(e.Args[0].Listed(), mayBeEmpty)
 	case jq.Interpolate, jq.Index, jq.Slice:
 		args, ok := c.operands(e.Args, in, s)
 		switch {
@@ -107,14 +107,6 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 		}
 	}
 	return node{}, false
-}
-
-// listed returns the parts of a, b, c.
-func listed(e *jq.Expr) []*jq.Expr {
-	if e.Op == jq.Comma {
-		return append(listed(e.Args[0]), listed(e.Args[1])...)
-	}
-	return []*jq.Expr{e}
 }
 
 func mayBeEmpty(e *jq.Expr) bool {

@@ -28,7 +28,7 @@ func (c *compiler) assignment(e *jq.Expr, in node, s *scope) (node, bool) {
 // deletion compiles del(PATH, …), for plain paths.
 func deletion(paths *jq.Expr, in node) (node, bool) {
 	var doomed pathTree
-	for _, e := range listed(paths) {
+	for _, e := range paths.Listed() {
 		path, plain := e.Path()
 		if !plain || len(path) == 0 || !doomed.add(path) {
 			return node{}, false

@@ -87,6 +87,9 @@ func (env *Env) Compile(e *jq.Expr, row *Row, o Options) *Program {
 
 // Evaluate returns the outputs of an expression whose input is null.
 func (env *Env) Evaluate(e *jq.Expr) ([]rawjson.Value, error) {
+	if e.Op == jq.Literal {
+		return []rawjson.Value{e.Value}, nil
+	}
 	row := NewRow(true)
 	p := env.Compile(e, row, Options{Out: jq.Whole})
 	row.Set(rawjson.Null, runs.Nowhere)

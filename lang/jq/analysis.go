@@ -8,20 +8,22 @@ import (
 
 // Need returns what the expression looks at in its input, given what is needed
 // of its outputs. On that part of the input it gives the needed part of the same
-// outputs, and fails on the same rows. It is nil for a constant.
+// outputs, and fails on the same rows. It is nil for a constant. What it needs
+// of the rows that input and inputs read is included.
 func (e *Expr) Need(out *Need) *Need {
 	a := &analysis{vars: map[*Var]*Need{}, budget: 20_000}
 	need := a.need(e, out, nil)
 	if a.budget < 0 {
 		return Whole
 	}
-	return need
+	return need.Or(a.inputs)
 }
 
 // An analysis works backwards, from outputs to input.
 type analysis struct {
 	vars   map[*Var]*Need // what has been needed of each variable so far
-	budget int            // calls can multiply the work
+	inputs *Need
+	budget int // calls can multiply the work
 }
 
 // A frame is a call that the analysis is inside of.
@@ -44,8 +46,10 @@ func (a *analysis) need(e *Expr, out *Need, in *frame) *Need {
 	case Field:
 		return arg(0, out.At(e.Name))
 	case Index:
-		if key := e.Args[1]; key.Op == Literal && key.Value.Kind() == rawjson.KindNumber || key.Is(unary+"-", 1) {
-			return arg(0, out.InArray()).Or(arg(1, Whole))
+		if key := e.Args[1]; string(key.Value) == "0" || string(key.Value) == "-1" {
+			return arg(0, out.atEnds())
+		} else if key.Value.Kind() == rawjson.KindNumber {
+			return arg(0, out.InArray())
 		}
 		return a.all(e.Args, in)
 	case Slice:
@@ -76,6 +80,9 @@ func (a *analysis) need(e *Expr, out *Need, in *frame) *Need {
 		return body.Or(arg(0, a.vars[e.Var]))
 	case Fold:
 		a.all(e.Args[2:], in)
+		if e.Var != nil {
+			return arg(0, a.vars[e.Var]).Or(arg(1, Whole))
+		}
 		return a.all(e.Args[:2], in)
 	case Call:
 		return a.call(e, out, in)
@@ -174,7 +181,7 @@ func (a *analysis) builtin(e *Expr, out *Need, in *frame) *Need {
 			return out.Or(arg(0, Shallow))
 		}
 	case "first/0", "last/0":
-		return out.InArray()
+		return out.atEnds()
 	case "reverse/0":
 		return out.Element().InArray()
 	case "map/1":
@@ -193,7 +200,10 @@ func (a *analysis) builtin(e *Expr, out *Need, in *frame) *Need {
 		return arg(0, Whole).Or(arg(1, out))
 	case "isempty/1":
 		return arg(0, Shallow)
-	case "empty/0", "now/0", "env/0", "nan/0", "infinite/0", "input/0", "inputs/0", "input_filename/0", "range/1", "range/2", "range/3",
+	case "input/0", "inputs/0":
+		a.inputs = a.inputs.Or(out)
+		return nil
+	case "empty/0", "now/0", "env/0", "nan/0", "infinite/0", "input_filename/0", "range/1", "range/2", "range/3",
 		"pow/2", "error/1", "add/1", "IN/2", constant + "/0", format + "/1", unary + "-/1", unary + "+/1":
 		return a.all(e.Args, in)
 	}

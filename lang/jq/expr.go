@@ -36,7 +36,7 @@ const (
 	Interpolate           // the parts of a string
 	Variable              // none; Var
 	Bind                  // the source, the body; Var
-	Fold                  // reduce or foreach: the source, the start, then what runs on the state
+	Fold                  // reduce or foreach: the source, the start, then what runs on the state; Var if it binds just one
 	Call                  // the arguments; Def
 	Builtin               // the arguments; Name
 )
@@ -171,4 +171,47 @@ func (w *usesWalk) def(d *Def) {
 	w.inside = append(w.inside, d)
 	w.expr(d.Body)
 	w.inside = w.inside[:len(w.inside)-1]
+}
+
+// Result returns the part of the expression that makes its outputs: the end of its pipes, bindings and calls.
+func (e *Expr) Result() *Expr {
+	for range 100 {
+		switch {
+		case e.Op == Pipe || e.Op == Bind:
+			e = e.Args[1]
+		case e.Op == Call && e.Def.Body != nil:
+			e = e.Def.Body
+		}
+	}
+	return e
+}
+
+// ComparedWith returns the strings that a top-level field is tested for, by == or IN.
+func (u *Uses) ComparedWith(key string) (texts []string) {
+	isField := func(e *Expr) bool { return e.Op == Field && e.Name == key && e.Args[0].Op == Identity }
+	for _, e := range u.all {
+		var others []*Expr
+		switch {
+		case e.Op == Operator && e.Name == "==" && slices.ContainsFunc(e.Args, isField):
+			others = e.Args
+		case e.Op == Pipe && isField(e.Args[0]) && e.Args[1].Is("IN", 1):
+			others = e.Args[1].Args[0].Listed()
+		case e.Is("IN", 2) && isField(e.Args[0]):
+			others = e.Args[1].Listed()
+		}
+		for _, other := range others {
+			if other.Value.Kind() == rawjson.KindString {
+				texts = append(texts, other.Value.Text())
+			}
+		}
+	}
+	return texts
+}
+
+// Listed returns the parts of a, b, c.
+func (e *Expr) Listed() []*Expr {
+	if e.Op == Comma {
+		return append(e.Args[0].Listed(), e.Args[1].Listed()...)
+	}
+	return []*Expr{e}
 }

@@ -234,3 +234,10 @@ func toSeconds(dst []byte, v rawjson.Value) []byte {
 	}
 	return nil
 }
+
+// Additions describes the functions that runq adds to jq, or changes.
+var Additions = map[string]string{
+	"totime":   "Any timestamp, as text or as a number since the epoch, in epoch milliseconds. Null stays null.",
+	"isotime":  "Epoch milliseconds, or a timestamp's text, as UTC text with three decimals, which sorts by time. Null stays null.",
+	"fromdate": "A timestamp's text in epoch seconds, as in jq, but it may have a fraction and an offset.",
+}

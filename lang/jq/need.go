@@ -16,6 +16,7 @@ type Need struct {
 	Whole  bool
 	Fields []FieldNeed
 	Each   *Need
+	Ends   bool // Each is needed only of the first and the last element
 }
 
 // A FieldNeed is the need for one field.
@@ -40,6 +41,8 @@ func (n *Need) At(path ...string) *Need {
 
 // InArray returns the need of an array whose elements are needed as n is.
 func (n *Need) InArray() *Need { return &Need{Each: n.Or(Shallow)} }
+
+func (n *Need) atEnds() *Need { return &Need{Each: n, Ends: true} }
 
 // Field returns what n needs of an object's field; nil if nothing.
 func (n *Need) Field(key string) *Need {
@@ -80,6 +83,7 @@ func (n *Need) Or(m *Need) *Need {
 		return m
 	}
 	both := &Need{Fields: slices.Clone(n.Fields), Each: n.Each.Or(m.Each)}
+	both.Ends = (n.Ends || n.Each == nil) && (m.Ends || m.Each == nil) && both.Each != nil && len(n.Fields)+len(m.Fields) == 0
 	for _, f := range m.Fields {
 		if i := slices.IndexFunc(both.Fields, func(g FieldNeed) bool { return g.Key == f.Key }); i >= 0 {
 			both.Fields[i].Need = both.Fields[i].Or(f.Need)

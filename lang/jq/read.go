@@ -19,7 +19,7 @@ const imported = "(imported)"
 func Read(span syntax.Span, scope *Scope) (*Expr, *Scope, error) {
 	query, err := parse(span, "")
 	if err != nil {
-		if rest := span.Source.Text[span.End:]; !strings.HasPrefix(strings.TrimSpace(rest), "|") {
+		if span.Next().Text() != "|" {
 			return nil, nil, err
 		}
 		var stillErr error
@@ -223,7 +223,11 @@ func (r *reader) bareTerm(t *gojq.Term, s *Scope) *Expr {
 		}
 		return &Expr{Op: Array, Args: []*Expr{r.nested(t.Array.Query, s)}}
 	case gojq.TermTypeUnary:
-		return &Expr{Op: Builtin, Name: unary + t.Unary.Op.String(), Args: []*Expr{r.nested(term(t.Unary.Term), s)}}
+		operand := r.nested(term(t.Unary.Term), s)
+		if n, ok := operand.Value.Int(); ok && n > 0 && t.Unary.Op == gojq.OpSub {
+			return &Expr{Op: Literal, Value: append(rawjson.Value("-"), operand.Value...)}
+		}
+		return &Expr{Op: Builtin, Name: unary + t.Unary.Op.String(), Args: []*Expr{operand}}
 	case gojq.TermTypeString:
 		return r.string(t.Str, s)
 	case gojq.TermTypeFormat:
@@ -334,6 +338,9 @@ func (r *reader) conditional(source *gojq.If, s *Scope) *Expr {
 func (r *reader) fold(source *gojq.Query, patterns []*gojq.Pattern, start *gojq.Query, s *Scope, onState ...*gojq.Query) *Expr {
 	e := &Expr{Op: Fold, Args: []*Expr{r.nested(source, s), r.nested(start, s)}}
 	inner := r.patterns(e, patterns, s)
+	if len(patterns) == 1 && patterns[0].Name != "" {
+		e.Var = e.binds[0]
+	}
 	for _, q := range onState {
 		e.Args = append(e.Args, r.nested(q, inner))
 	}

@@ -188,6 +188,12 @@ func (s Span) Find(name string) Span {
 	return append(uses, s)[0]
 }
 
+// Next returns the token after the span.
+func (s Span) Next() Span {
+	_, token := (&scanner{Span{s.Source, s.End, len(s.Source.Text)}}).next()
+	return token
+}
+
 // IsName reports whether text could name a query or a parameter.
 func IsName(text string) bool {
 	s := scanner{(&Source{Text: text}).Whole()}

@@ -125,6 +125,12 @@ func (s *Scanner) walk(text []byte) (end int, ok bool) {
 	return end, ok
 }
 
+// A Shape is the same for records that differ only within their strings and numbers. Zero means unknown.
+type Shape uint64
+
+// Shape returns the current record's shape.
+func (s *Scanner) Shape() Shape { return s.shapes.matched }
+
 // Has reports whether the current record holds the path, even as null.
 func (s *Scanner) Has(slot Slot) bool { return s.spans[slot].state == present }
 
@@ -170,4 +176,18 @@ func (n *pathNode) resetBelow(spans []span, state spanState) {
 		spans[child.slot].state = state
 		child.resetBelow(spans, state)
 	}
+}
+
+// Paths returns the longest of the scanner's paths.
+func (s *Scanner) Paths() [][]string { return s.root.paths(nil) }
+
+func (n *pathNode) paths(prefix []string) (paths [][]string) {
+	for _, child := range n.children {
+		path := append(prefix[:len(prefix):len(prefix)], child.key)
+		if len(child.children) == 0 {
+			paths = append(paths, path)
+		}
+		paths = append(paths, child.paths(path)...)
+	}
+	return paths
 }

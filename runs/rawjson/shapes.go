@@ -12,10 +12,12 @@ import (
 // values at the same places, so matching replaces parsing: one comparison for
 // each piece of glue and one search for the end of each value.
 type shapes struct {
-	edges   []edge   // the root's alternatives start at 0
-	spans   [][]span // by shape, then by slot
-	records int      // seen in all
-	renewAt int      // the count of records at which to start afresh
+	edges     []edge   // the root's alternatives start at 0
+	spans     [][]span // by shape, then by slot
+	matched   Shape    // by the last record
+	forgotten int      // shapes, in all
+	records   int      // seen in all
+	renewAt   int      // the count of records at which to start afresh
 }
 
 const (
@@ -47,7 +49,9 @@ const (
 	thenEnd
 )
 
-func (t *shapes) forget() { t.edges, t.spans = t.edges[:0], t.spans[:0] }
+func (t *shapes) forget() {
+	t.edges, t.spans, t.forgotten = t.edges[:0], t.spans[:0], t.forgotten+len(t.spans)
+}
 
 // match returns the spans and the end of the value that starts text, or 0 if its shape is new.
 func (t *shapes) match(text []byte, marks *[maxMarks]int32, escapes *uint64) ([]span, int) {
@@ -57,13 +61,14 @@ func (t *shapes) match(text []byte, marks *[maxMarks]int32, escapes *uint64) ([]
 		t.renewAt += min(8*t.renewAt+2048, 1<<16)
 		t.forget()
 	}
-	if len(t.edges) == 0 {
+	if t.matched = 0; len(t.edges) == 0 {
 		return nil, 0
 	}
 	shape, end := follow(t.edges, text, marks, escapes)
 	if end == 0 {
 		return nil, 0
 	}
+	t.matched = Shape(t.forgotten + shape + 1)
 	return t.spans[shape], end
 }
 

@@ -72,7 +72,7 @@ func (c *chart) titles(among ...int) string {
 }
 
 func (c *chart) heading(text string) {
-	for _, line := range wrap(text, c.width()) {
+	for _, line := range Wrap(text, c.width()) {
 		c.out.line(c.out.paint(bold, line))
 	}
 }

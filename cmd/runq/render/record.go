@@ -46,7 +46,7 @@ func (o *output) widenKeys(width int, key string) int {
 func (o *output) field(key string, v rawjson.Value, keyWidth int) {
 	label := Safe(key)
 	if widthOf(label) > keyWidth {
-		for _, line := range wrap(label, o.Width) {
+		for _, line := range Wrap(label, o.Width) {
 			o.line(o.paint(bold, line))
 		}
 		label = ""
@@ -73,7 +73,7 @@ func (o *output) valueLines(key string, v rawjson.Value, indent int) {
 	}
 	margin := ""
 	for _, paragraph := range safeLines(text, softTab) {
-		for _, line := range wrap(paragraph, room) {
+		for _, line := range Wrap(paragraph, room) {
 			if line != "" {
 				o.put(margin)
 			}

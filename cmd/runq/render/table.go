@@ -28,8 +28,8 @@ type table struct {
 }
 
 func (t *table) add(row rawjson.Value) {
-	if t.rows.count == screenRows && t.out.Terminal {
-		if !t.out.Live {
+	if t.rows.count == screenRows && t.out.Terminal || t.omitted > 0 {
+		if t.layout == nil || t.omitted > 0 { // rows that come faster than they could be read
 			t.omitted++
 			return
 		}
@@ -59,6 +59,7 @@ func (t *table) split(row rawjson.Value) []rawjson.Value {
 
 func (t *table) release(end bool) {
 	if t.rows.count == 0 {
+		t.countOmitted(end)
 		return
 	}
 	first := t.layout == nil
@@ -86,7 +87,11 @@ func (t *table) release(end bool) {
 		t.drawRows(0)
 	}
 	t.rows = heldRows{}
-	if t.omitted > 0 {
+	t.countOmitted(end)
+}
+
+func (t *table) countOmitted(end bool) {
+	if end && t.omitted > 0 {
 		t.out.note(fmt.Sprintf("%s not shown (a pipe or -o jsonl gives all)", plural(t.omitted, "more row")))
 	}
 }

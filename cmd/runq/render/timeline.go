@@ -69,7 +69,7 @@ func (c *chart) drawLanes(title string, r *runLanes) {
 	}
 	margin := spaces(labelWidth) + gutter
 	clocks, rule := a.scale()
-	for _, line := range append(wrap(context, c.width()), "", strings.TrimRight(margin+clocks, " "), margin+rule) {
+	for _, line := range append(Wrap(context, c.width()), "", strings.TrimRight(margin+clocks, " "), margin+rule) {
 		c.out.line(c.out.paint(dim, line))
 	}
 	for i, name := range labels {

@@ -56,9 +56,9 @@ func cutStart(text string, width int) string {
 	}
 }
 
-// wrap breaks text into lines that fit the width, by preference at a space or
+// Wrap breaks text into lines that fit the width, by preference at a space or
 // after a comma. Only a space at a break is left out. Width 0 is no limit.
-func wrap(text string, width int) []string {
+func Wrap(text string, width int) []string {
 	var lines []string
 	for width > 0 {
 		line := head(text, width)

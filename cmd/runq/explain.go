@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"runq/lang/compile"
+	"runq/lang/engine"
+	"runq/lang/jq"
+	"runq/runs"
+	"runq/runs/census"
+	"runq/runs/rawjson"
+)
+
+// explain shows a query's programs, then runs it on the newest chosen run, for
+// what a pass reads can depend on what the one before it found.
+func (a *app) explain(args []string) error {
+	plan, paths, err := a.compile(args)
+	if err != nil {
+		return err
+	}
+	var x explanation
+	x.line(0, "Steps")
+	x.pipeline(plan.Pipeline, 1)
+	if len(x.defs) > 0 {
+		x.line(0, "\nFunctions")
+		x.line(1, strings.Join(x.defs, "\n  "))
+	}
+	in := a.input(paths)
+	options := a.engineOptions(in)
+	options.Follow, options.Trace, options.Note, options.Stderr = false, x.pass, func(string) {}, io.Discard
+	options.Row = func(rawjson.Value) error { return nil }
+	options.Runs = func() ([]*runs.Run, error) {
+		if in.implied { // a pipe might never end
+			in.request.Paths, in.pipe, in.implied = nil, nil, false
+		}
+		chosen, err := in.runs()
+		if err != nil && len(paths) == 0 && a.run == "" {
+			x.line(0, "\nThere is no run here, so this is for an empty one.")
+			return []*runs.Run{{ID: "no run", Parts: func() ([]runs.Part, error) { return nil, nil }}}, nil
+		}
+		return chosen[max(0, len(chosen)-1):], err
+	}
+	e, err := engine.New(plan, options)
+	if err == nil {
+		err = runWithinMemory(e)
+	}
+	if err == nil {
+		a.stdout.lines(strings.Join(x.lines, "\n"))
+	}
+	return err
+}
+
+type explanation struct {
+	lines  []string
+	defs   []string
+	passes int
+}
+
+func (x *explanation) line(depth int, text string) {
+	x.lines = append(x.lines, strings.Repeat("  ", depth)+text)
+}
+
+func (x *explanation) jq(e *jq.Expr) string {
+	for _, def := range e.Uses().Defs() {
+		if !slices.Contains(x.defs, def) {
+			x.defs = append(x.defs, def)
+		}
+	}
+	return e.String()
+}
+
+func (x *explanation) pipeline(p *compile.Pipeline, depth int) {
+	for _, let := range p.Lets {
+		x.line(depth, "let "+let.Var.Name)
+		x.pipeline(let.Value, depth+1)
+	}
+	for _, step := range p.Steps {
+		switch {
+		case step.JQ != nil:
+			x.line(depth, "gojq: "+x.jq(step.JQ))
+		case step.Call != nil:
+			x.line(depth, "query "+step.Call.Name+map[bool]string{true: ", per run"}[step.Call.Run != nil])
+			x.pipeline(step.Call.Body, depth+1)
+		default:
+			x.line(depth, "stage "+step.Stage.Name.Text())
+			for _, arg := range step.Stage.Args {
+				x.argument(arg, depth+1)
+			}
+		}
+	}
+}
+
+func (x *explanation) argument(arg *compile.Arg, depth int) {
+	switch {
+	case arg.Pipeline != nil:
+		x.line(depth, arg.Param.Name)
+		x.pipeline(arg.Pipeline, depth+1)
+	case arg.Expr != nil:
+		x.line(depth, arg.Param.Name+": "+x.jq(arg.Expr))
+	default:
+		var operands []string
+		for _, operand := range arg.Operands {
+			operands = append(operands, x.jq(operand.Expr))
+		}
+		x.line(depth, strings.TrimSuffix(strings.TrimPrefix(arg.Label+": "+arg.Function.Text()+"("+strings.Join(operands, "; ")+")", ": "), "()"))
+	}
+}
+
+func (x *explanation) pass(p engine.Pass) {
+	x.passes++
+	x.line(0, fmt.Sprintf("\nPass %d over %s", x.passes, p.Run.ID))
+	field := func(name string, values ...string) {
+		if len(values) > 0 {
+			x.line(1, fmt.Sprintf("%-8s %s", name, strings.Join(values, "\n"+strings.Repeat(" ", 11))))
+		}
+	}
+	field("for", p.Tasks...)
+	field("filter", p.Filter.String())
+	if literals := p.Filter.Literals(nil); len(literals) > 0 {
+		field("searches", "long files for "+strings.Join(literals, " or "))
+	}
+	var paths, read []string
+	for _, path := range p.Paths {
+		paths = append(paths, census.Spell(path))
+	}
+	if slices.Sort(paths); paths != nil {
+		field("picks", strings.Join(paths, " "))
+	}
+	parts, _ := p.Run.Parts() // the pass itself will fail
+	skipped := 0
+	for i := range parts {
+		if part := &parts[i]; !p.Filter.Reads(part) {
+			skipped++
+		} else if part.File != nil {
+			read = append(read, fmt.Sprintf("%s (%s)", part.File.Name, part.Source))
+		} else {
+			read = append(read, fmt.Sprintf("the run's results (%s)", part.Source))
+		}
+	}
+	field("reads", slices.Compact(read)...)
+	if skipped > 0 {
+		field("skips", plural(skipped, "other part"))
+	}
+}

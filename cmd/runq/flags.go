@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"runq/cmd/runq/render"
+	"runq/runs/rawjson"
+)
+
+type flags struct {
+	file      string
+	libraries []string
+	texts     []string // --arg, as NAME=VALUE
+	values    []string // --argjson
+
+	run       string
+	last      int
+	all       bool
+	follow    bool
+	strict    bool
+	plain     bool
+	nullInput bool
+	slurp     bool
+
+	format             string
+	raw, join, compact bool
+
+	exitStatus, expectNone bool
+	noOptimize             bool
+}
+
+func (a *app) define(root *cobra.Command) {
+	f := root.PersistentFlags()
+	f.StringVarP(&a.file, "from-file", "f", "", "read the query from a file")
+	f.StringArrayVarP(&a.libraries, "library", "L", nil, "a folder of query files")
+	f.StringArrayVar(&a.texts, "arg", nil, "NAME VALUE: set $NAME to a string")
+	f.StringArrayVar(&a.values, "argjson", nil, "NAME JSON: set $NAME to a value")
+	f.StringVar(&a.run, "run", "", "the run whose id holds this text")
+	f.IntVar(&a.last, "last", 0, "the newest N runs")
+	f.BoolVar(&a.all, "all", false, "every run")
+	f.BoolVar(&a.follow, "follow", false, "keep reading a live run")
+	f.BoolVar(&a.strict, "strict", false, "check every line, and fail on a bad one")
+	f.BoolVar(&a.plain, "plain", false, "read any JSON values, with nothing added or reordered")
+	f.BoolVarP(&a.nullInput, "null-input", "n", false, "run once on null")
+	f.BoolVarP(&a.slurp, "slurp", "s", false, "run once on the array of all events")
+	f.StringVarP(&a.format, "output", "o", "", "the output format")
+	f.BoolVarP(&a.raw, "raw-output", "r", false, "write strings without quotes")
+	f.BoolVarP(&a.join, "join-output", "j", false, "as -r, with no newlines")
+	f.BoolVarP(&a.compact, "compact-output", "c", false, "JSON, a row to a line")
+	f.BoolVarP(&a.exitStatus, "exit-status", "e", false, "exit 1 unless the last row is true")
+	f.BoolVar(&a.expectNone, "expect-none", false, "exit 1 if there are rows")
+	f.BoolVar(&a.noOptimize, "no-optimize", false, "decode every event and let gojq do all")
+	root.Flags().Bool("version", false, "print the version")
+	// These fail only for a flag that is not defined above.
+	_ = root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(render.Formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = root.RegisterFlagCompletionFunc("run", a.completeRun)
+	_ = root.RegisterFlagCompletionFunc("last", cobra.NoFileCompletions)
+	_ = root.MarkPersistentFlagDirname("library")
+}
+
+// joinPairs turns jq's --arg NAME VALUE into one word, since the flag library gives a flag only one.
+func joinPairs(args []string) []string {
+	joined := []string{}
+	for i := 0; i < len(args); i++ {
+		switch {
+		case args[i] == "--":
+			return append(joined, args[i:]...)
+		case (args[i] == "--arg" || args[i] == "--argjson") && i+2 < len(args):
+			joined = append(joined, strings.Join(args[i:i+3], "="))
+			i += 2
+		default:
+			joined = append(joined, args[i])
+		}
+	}
+	return joined
+}
+
+// globals returns the variables that every query can use.
+func (f *flags) globals(paths []string) (map[string]rawjson.Value, error) {
+	var texts []rawjson.Value
+	for _, path := range paths {
+		texts = append(texts, rawjson.String(path))
+	}
+	globals := map[string]rawjson.Value{"$paths": rawjson.Array(texts...)}
+	var named rawjson.Object
+	for i, pair := range slices.Concat(f.texts, f.values) {
+		name, text, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("--arg and --argjson take a name and a value, and %s has no value", name)
+		}
+		value := rawjson.String(text)
+		if i >= len(f.texts) {
+			if value, _ = rawjson.Parse([]byte(text)); value == nil {
+				return nil, fmt.Errorf("--argjson %s: %s is not JSON; for a string use --arg", name, text)
+			}
+			value = rawjson.AppendCanonical(nil, value)
+		}
+		globals["$"+name] = value
+		named.Set(name, value)
+	}
+	globals["$ARGS"] = new(rawjson.Object).Set("positional", rawjson.Array()).Set("named", named.Value()).Value()
+	return globals, nil
+}

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"runq/cmd/runq/render"
+	"runq/lang/compile"
+	"runq/lang/engine"
+	"runq/lang/jq"
+	"runq/lang/syntax"
+	"runq/runs/rawjson"
+)
+
+// publicQueries returns the queries that can be called, nearest shelf first.
+func (a *app) publicQueries() ([]compile.Decl, error) {
+	shelves, err := a.shelves()
+	if err != nil {
+		return nil, err
+	}
+	queries, err := shelves.All("query")
+	seen := map[string]bool{}
+	return slices.DeleteFunc(queries, func(d compile.Decl) bool {
+		hidden := seen[d.Name.Text()]
+		seen[d.Name.Text()] = true
+		return hidden || d.IsPrivate()
+	}), err
+}
+
+// summary returns the first sentence of a description.
+func summary(doc string) string {
+	paragraph, _, _ := strings.Cut(doc, "\n\n")
+	paragraph = strings.Join(strings.Fields(paragraph), " ")
+	for _, end := range []string{". ", "? "} {
+		if i := strings.Index(paragraph, end); i >= 0 {
+			paragraph = paragraph[:i+1]
+		}
+	}
+	return paragraph
+}
+
+func parameters(d compile.Decl) (texts []string) {
+	q, err := d.Query()
+	if err != nil { // check and help say why
+		return nil
+	}
+	for _, p := range q.Params {
+		text := p.Name.Text() + ": " + p.Type.Text()
+		if !p.Default.IsEmpty() {
+			text += " = " + p.Default.Text()
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+func (a *app) list(args []string) error {
+	if len(args) > 0 {
+		return errors.New("list takes no arguments; for one query, use runq help NAME")
+	}
+	queries, err := a.publicQueries()
+	if err != nil {
+		return err
+	}
+	if a.formatFor("list") != "list" || a.format != "" {
+		var rows []rawjson.Value
+		for _, d := range queries {
+			rows = append(rows, new(rawjson.Object).Text("query", d.Name.Text()).Bytes("parameters", []byte(strings.Join(parameters(d), "; "))).
+				Bytes("about", []byte(summary(d.Doc()))).Text("at", fmt.Sprintf("%s:%d", d.File.Source.Name, d.Name.Line())).Value())
+		}
+		return a.writeRows(rows)
+	}
+	width := 0
+	for _, d := range queries {
+		width = max(width, len(d.Name.Text()))
+	}
+	var lines, stages []string
+	for i, d := range queries {
+		if i == 0 || queries[i-1].File.Shelf != d.File.Shelf {
+			lines = append(lines, "", "In "+d.File.Shelf.Name+":")
+		}
+		lines = append(lines, a.wrapped(fmt.Sprintf("  %-*s  ", width, d.Name.Text()), summary(d.Doc())))
+	}
+	for _, stage := range engine.Stages() {
+		stages = append(stages, stage.Name)
+	}
+	lines = append(lines, "", a.wrapped("Stages: ", strings.Join(stages, ", ")), "", "runq help NAME describes one of them.")
+	a.stdout.lines(strings.Join(lines[1:], "\n"))
+	return nil
+}
+
+// wrapped returns text after a lead, with its further lines indented as far.
+func (a *app) wrapped(lead, text string) string {
+	width := a.stdout.width
+	if width < len(lead)+20 {
+		width = len(lead) + 80
+	}
+	return strings.TrimRight(lead+strings.Join(render.Wrap(text, width-len(lead)), "\n"+strings.Repeat(" ", len(lead))), " ")
+}
+
+func (a *app) help(args []string) error {
+	if len(args) == 0 {
+		a.describeCommand(a.root)
+		return nil
+	}
+	name := args[0]
+	a.root.InitDefaultCompletionCmd()
+	if command, _, err := a.root.Find(args); err == nil && command != a.root {
+		a.describeCommand(command)
+		return nil
+	}
+	var known []string
+	for _, stage := range engine.Stages() {
+		if known = append(known, stage.Name); stage.Name == name {
+			a.stdout.lines(stage.Usage + "\n\n" + a.wrapped("", stage.Doc))
+			return nil
+		}
+	}
+	shelves, err := a.shelves()
+	if err != nil {
+		return err
+	}
+	if d, err := shelves.Find("query", name, 0); err != nil {
+		return err
+	} else if d.Decl != nil {
+		return a.describeQuery(d)
+	}
+	decls, _ := shelves.All("") // Find has read them
+	for _, d := range decls {
+		if d.Kind == "def" && d.Name.Text() == name {
+			a.stdout.lines(strings.TrimLeft(fmt.Sprintf("%s\n\n%s\n\nDeclared at %s.", d.Doc(), d.Span.Text(), d.Name), "\n"))
+			return nil
+		}
+		if d.Kind != "test" && !d.IsPrivate() {
+			known = append(known, d.Name.Text())
+		}
+	}
+	if doc := jq.Additions[name]; doc != "" {
+		a.stdout.lines(name + "\n\n" + a.wrapped("", doc))
+		return nil
+	}
+	if jq.Builtins()[name] != nil {
+		a.stdout.lines(name + " is one of jq's own functions; jq's manual describes it.")
+		return nil
+	}
+	if near := syntax.Nearest(name, known); near != "" {
+		return fmt.Errorf("no query, stage or command is named %s; did you mean %s?", name, near)
+	}
+	return fmt.Errorf("no query, stage or command is named %s; runq list shows them", name)
+}
+
+func (a *app) describeQuery(d compile.Decl) error {
+	q, err := d.Query()
+	if err != nil {
+		return err
+	}
+	words := []string{"runq", d.Name.Text()}
+	for _, p := range q.Params {
+		word := p.Name.Text() + "=" + strings.ToUpper(p.Type.Text())
+		if !p.Default.IsEmpty() {
+			word = "[" + word + "]"
+		}
+		words = append(words, word)
+	}
+	parts := []string{a.wrapped("runq ", strings.Join(append(words[1:], "[PATH...]"), " "))}
+	for paragraph := range strings.SplitSeq(d.Doc(), "\n\n") {
+		if strings.Contains("\n"+paragraph, "\n ") || strings.Contains("\n"+paragraph, "\n- ") { // laid out by hand
+			parts = append(parts, paragraph)
+		} else if paragraph != "" {
+			parts = append(parts, a.wrapped("", strings.Join(strings.Fields(paragraph), " ")))
+		}
+	}
+	if len(q.Params) > 0 {
+		parts = append(parts, "Parameters:\n  "+strings.Join(parameters(d), "\n  "))
+	}
+	where := fmt.Sprintf("Declared at %s:%d", d.File.Source.Name, d.Name.Line())
+	if hidden, _ := d.File.Shelf.Next.Find("query", d.Name.Text(), 0); hidden.Decl != nil {
+		where += ", in place of the one in " + hidden.File.Source.Name
+	}
+	if where += "."; q.PerRun {
+		where = "It is evaluated once for each run. " + where
+	}
+	a.stdout.lines(strings.Join(append(parts, a.wrapped("", where)), "\n\n"))
+	return nil
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,6 @@
+// Runq answers questions about the files that a test run leaves behind.
+package main
+
+import "os"
+
+func main() { os.Exit(Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"time"
+
+	"runq/cmd/runq/render"
+	"runq/runs/rawjson"
+)
+
+// formatFor returns the output format, given what a terminal would show by default.
+func (a *app) formatFor(preferred string) string {
+	switch {
+	case a.format != "":
+		return a.format
+	case !a.stdout.terminal || a.raw || a.join || a.compact:
+		return "jsonl"
+	}
+	return cmp.Or(preferred, "table")
+}
+
+// writer returns the writer of rows. If they may be slow in coming, its Flush sees to it that they are shown soon.
+func (a *app) writer(preferred string, slow bool) (render.Writer, error) {
+	format := a.formatFor(preferred)
+	if a.follow && (format == "timeline" || format == "bars") {
+		return nil, fmt.Errorf("--follow never reaches the end of the input, which -o %s needs; run it without --follow", format)
+	}
+	live := a.follow || slow && a.stdout.terminal
+	w, err := render.New(a.stdout, render.Options{
+		Format: format, Terminal: a.stdout.terminal, Width: a.stdout.width, Color: a.color(),
+		Raw: a.raw, Join: a.join, Compact: a.compact, Live: live, Note: a.say,
+	})
+	if err != nil || !live || format == "jsonl" {
+		return w, err
+	}
+	return &paced{w: w, unending: a.follow}, nil
+}
+
+// writeRows writes the rows of one of the commands.
+func (a *app) writeRows(rows []rawjson.Value) error {
+	w, err := a.writer("", false)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if err := w.Write(row); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+// paced puts off each Flush for a moment, so that a table is laid out for more than its first row.
+type paced struct {
+	mu       sync.Mutex
+	w        render.Writer
+	unending bool // no row may be left out as one too many for a screen
+	timer    *time.Timer
+	rows     int
+	closed   bool
+}
+
+const (
+	flushAfter = 250 * time.Millisecond
+	flushEvery = 500 // rows
+)
+
+func (p *paced) Write(row rawjson.Value) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := p.w.Write(row)
+	if p.rows++; err == nil && p.unending && p.rows%flushEvery == 0 {
+		return p.w.Flush()
+	}
+	return err
+}
+
+func (p *paced) Flush() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		p.timer = time.AfterFunc(flushAfter, func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			if p.timer = nil; !p.closed {
+				_ = p.w.Flush() // the next Write or Close returns the error again
+			}
+		})
+	}
+	return nil
+}
+
+func (p *paced) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	return p.w.Close()
+}

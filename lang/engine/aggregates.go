@@ -1,0 +1,293 @@
+package engine
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"runq/runs/rawjson"
+)
+
+// An aggregate is one column of stats, for every group. Its result must not
+// depend on how the rows were shared among lanes.
+type aggregate interface {
+	grow() // adds a group
+	add(group int, v rawjson.Value, at *place) error
+	merge(group int, other aggregate, otherGroup int) // other is of the same type
+	appendResult(dst []byte, group int) []byte
+}
+
+var aggregates = map[string]struct {
+	form     string
+	operands int
+	ordered  bool
+	new      func(share float64) aggregate
+}{
+	"count":      {" or count(COND)", 0, false, func(float64) aggregate { return &counts{} }},
+	"sum":        {"(f)", 1, false, func(float64) aggregate { return &sums{} }},
+	"avg":        {"(f)", 1, false, func(float64) aggregate { return &sums{average: true} }},
+	"min":        {"(f)", 1, false, func(float64) aggregate { return &extremes{sign: -1} }},
+	"max":        {"(f)", 1, false, func(float64) aggregate { return &extremes{sign: 1} }},
+	"percentile": {"(f; P)", 2, false, func(share float64) aggregate { return &percentiles{share: share} }},
+	"first":      {"(f)", 1, true, func(float64) aggregate { return &ends{} }},
+	"last":       {"(f)", 1, true, func(float64) aggregate { return &ends{last: true} }},
+	"list":       {"(f)", 1, true, func(float64) aggregate { return &lists{} }},
+	"distinct":   {"(f)", 1, false, func(float64) aggregate { return &sets{} }},
+}
+
+func appendOrNull(dst []byte, v rawjson.Value) []byte {
+	if len(v) == 0 {
+		v = rawjson.Null
+	}
+	return append(dst, v...)
+}
+
+type counts []int
+
+func (c *counts) grow() { *c = append(*c, 0) }
+
+func (c *counts) add(group int, _ rawjson.Value, _ *place) error {
+	(*c)[group]++
+	return nil
+}
+
+func (c *counts) merge(group int, other aggregate, from int) { (*c)[group] += (*other.(*counts))[from] }
+
+func (c *counts) appendResult(dst []byte, group int) []byte {
+	return rawjson.AppendFloat(dst, float64((*c)[group]))
+}
+
+type sums struct {
+	groups  []exactSum
+	average bool
+}
+
+func (s *sums) grow() { s.groups = append(s.groups, exactSum{}) }
+
+func (s *sums) add(group int, v rawjson.Value, _ *place) error {
+	if v.Kind() != rawjson.KindNumber {
+		return wrongType(v, "a number")
+	}
+	s.groups[group].add(v)
+	return nil
+}
+
+func (s *sums) merge(group int, other aggregate, from int) {
+	s.groups[group].merge(&other.(*sums).groups[from])
+}
+
+func (s *sums) appendResult(dst []byte, group int) []byte {
+	switch sum := &s.groups[group]; {
+	case sum.count == 0:
+		return appendOrNull(dst, nil)
+	case s.average:
+		return rawjson.AppendFloat(dst, sum.float()/float64(sum.count))
+	default:
+		return sum.appendTo(dst)
+	}
+}
+
+type extremes struct {
+	groups []rawjson.Value
+	sign   int
+}
+
+func (e *extremes) grow() { e.groups = append(e.groups, nil) }
+
+func (e *extremes) add(group int, v rawjson.Value, _ *place) error {
+	if best := &e.groups[group]; *best == nil || rawjson.Compare(v, *best)*e.sign > 0 {
+		if v.Kind() == rawjson.KindNumber { // 1.0 and 1 tie, and which came first must not show
+			*best = rawjson.AppendKey((*best)[:0], v)
+		} else {
+			*best = append((*best)[:0], v...)
+		}
+	}
+	return nil
+}
+
+func (e *extremes) merge(group int, other aggregate, from int) {
+	if v := other.(*extremes).groups[from]; v != nil {
+		_ = e.add(group, v, nil) // it takes any value
+	}
+}
+
+func (e *extremes) appendResult(dst []byte, group int) []byte {
+	return appendOrNull(dst, e.groups[group])
+}
+
+type placed struct {
+	value rawjson.Value
+	at    place
+}
+
+type ends struct {
+	groups []placed
+	last   bool
+}
+
+func (e *ends) grow() { e.groups = append(e.groups, placed{}) }
+
+func (e *ends) add(group int, v rawjson.Value, at *place) error {
+	if end := &e.groups[group]; end.value == nil || at.before(end.at) != e.last {
+		end.value, end.at = append(end.value[:0], v...), *at
+	}
+	return nil
+}
+
+func (e *ends) merge(group int, other aggregate, from int) {
+	if end := other.(*ends).groups[from]; end.value != nil {
+		_ = e.add(group, end.value, &end.at) // it takes any value
+	}
+}
+
+func (e *ends) appendResult(dst []byte, group int) []byte {
+	return appendOrNull(dst, e.groups[group].value)
+}
+
+type lists [][]placed
+
+func (l *lists) grow() { *l = append(*l, nil) }
+
+func (l *lists) add(group int, v rawjson.Value, at *place) error {
+	(*l)[group] = append((*l)[group], placed{v.Clone(), *at})
+	return nil
+}
+
+func (l *lists) merge(group int, other aggregate, from int) {
+	(*l)[group] = append((*l)[group], (*other.(*lists))[from]...)
+}
+
+func (l *lists) appendResult(dst []byte, group int) []byte {
+	items := (*l)[group]
+	order := make([]ranked, len(items))
+	for i := range order {
+		order[i].index = i
+	}
+	for _, rank := range []func(place) int64{
+		func(p place) int64 { return int64(p.Serial) }, func(p place) int64 { return int64(p.Time) }, func(p place) int64 { return int64(p.pass) },
+	} {
+		for i, o := range order {
+			order[i].rank = rank(items[o.index].at)
+		}
+		sortRanked(order)
+	}
+	dst = append(dst, '[')
+	for _, o := range order {
+		dst = append(rawjson.Separate(dst), items[o.index].value...)
+	}
+	return append(dst, ']')
+}
+
+type sets struct {
+	groups []map[string]struct{}
+	key    []byte
+}
+
+func (s *sets) grow() { s.groups = append(s.groups, map[string]struct{}{}) }
+
+func (s *sets) add(group int, v rawjson.Value, _ *place) error {
+	s.key = rawjson.AppendKey(s.key[:0], v)
+	if _, seen := s.groups[group][string(s.key)]; !seen {
+		s.groups[group][string(s.key)] = struct{}{}
+	}
+	return nil
+}
+
+func (s *sets) merge(group int, other aggregate, from int) {
+	maps.Copy(s.groups[group], other.(*sets).groups[from])
+}
+
+func (s *sets) appendResult(dst []byte, group int) []byte {
+	values := slices.Collect(maps.Keys(s.groups[group]))
+	dst = append(dst, '[')
+	for _, o := range sortedValues(values) {
+		dst = append(rawjson.Separate(dst), values[o.index]...)
+	}
+	return append(dst, ']')
+}
+
+// sortedValues returns the order of JSON texts in jq's sense.
+func sortedValues(values []string) []ranked {
+	var keys []byte
+	ends := make([]int, len(values)+1)
+	for i, v := range values {
+		keys = rawjson.AppendSortKey(keys, rawjson.Value(v))
+		ends[i+1] = len(keys)
+	}
+	return sortByBytes(len(values), func(i int) []byte { return keys[ends[i]:ends[i+1]] })
+}
+
+type percentiles struct {
+	groups []sample
+	share  float64
+}
+
+// A sample has its ordinary numbers as floats, which are small and quick to compare.
+type sample struct {
+	numbers []float64
+	others  []string
+}
+
+func (p *percentiles) grow() { p.groups = append(p.groups, sample{}) }
+
+func (p *percentiles) add(group int, v rawjson.Value, _ *place) error {
+	s := &p.groups[group]
+	if f, ok := v.Float(); ok && math.Abs(f) < 1<<53 {
+		s.numbers = append(s.numbers, f)
+	} else {
+		s.others = append(s.others, string(rawjson.AppendKey(nil, v)))
+	}
+	return nil
+}
+
+func (p *percentiles) merge(group int, other aggregate, from int) {
+	s, more := &p.groups[group], &other.(*percentiles).groups[from]
+	s.numbers, s.others = append(s.numbers, more.numbers...), append(s.others, more.others...)
+	*more = sample{}
+}
+
+func (p *percentiles) appendResult(dst []byte, group int) []byte {
+	s := p.groups[group]
+	n := len(s.numbers) + len(s.others)
+	if n == 0 {
+		return appendOrNull(dst, nil)
+	}
+	const slack = 1e-9 // 99.9 is not quite that in binary, and must not round up a rank for it
+	rank := max(1, int(math.Ceil(p.share*float64(n)/100-slack))) - 1
+	if len(s.others) == 0 {
+		return rawjson.AppendKey(dst, rawjson.AppendFloat(nil, nthSmallest(s.numbers, rank)))
+	}
+	for _, f := range s.numbers {
+		s.others = append(s.others, string(rawjson.AppendKey(nil, rawjson.AppendFloat(nil, f))))
+	}
+	return append(dst, s.others[sortedValues(s.others)[rank].index]...)
+}
+
+// nthSmallest reorders the numbers only as far as it must.
+func nthSmallest(numbers []float64, n int) float64 {
+	for {
+		pivot := numbers[rand.IntN(len(numbers))]
+		below, above := 0, len(numbers)
+		for i := 0; i < above; {
+			switch x := numbers[i]; {
+			case x < pivot:
+				numbers[i], numbers[below] = numbers[below], x
+				below, i = below+1, i+1
+			case x > pivot:
+				above--
+				numbers[i], numbers[above] = numbers[above], x
+			default:
+				i++
+			}
+		}
+		switch {
+		case n < below:
+			numbers = numbers[:below]
+		case n >= above:
+			numbers, n = numbers[above:], n-above
+		default:
+			return pivot
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"runq/lang/compile"
+	"runq/lang/direct"
+	"runq/lang/jq"
+	"runq/lang/syntax"
+	"runq/runs"
+	"runq/runs/rawjson"
+)
+
+// A scope is one evaluation of a pipeline: the whole query, or a per run body for one run.
+type scope struct {
+	*Engine
+	variables map[*jq.Var]*variable
+	env       *direct.Env
+	source    *source     // the runs in view
+	origin    runs.Origin // of a row that is made from nothing
+}
+
+// A variable is a global, evaluated when it is first needed.
+type variable struct {
+	uses     []*variable
+	reads    bool // evaluating it may read the input
+	evaluate func() (rawjson.Value, error)
+	value    *jq.Constant
+}
+
+func known(v rawjson.Value) *variable { return &variable{value: &jq.Constant{Text: v}} }
+
+func force(variables []*variable) error {
+	for _, v := range variables {
+		if v.value != nil {
+			continue
+		}
+		text, err := v.evaluate()
+		if err != nil {
+			return err
+		}
+		v.value, v.evaluate = &jq.Constant{Text: text}, nil
+	}
+	return nil
+}
+
+// ready reports whether the variables can be had without reading the input.
+func ready(variables []*variable) bool {
+	return !slices.ContainsFunc(variables, func(v *variable) bool { return v.value == nil && (v.reads || !ready(v.uses)) })
+}
+
+func (e *Engine) rootScope() *scope {
+	s := (&scope{Engine: e, origin: runs.Nowhere, source: &source{runs: sync.OnceValues(e.Runs)}}).child()
+	for v, text := range e.plan.Globals {
+		s.variables[v] = known(text)
+	}
+	return s
+}
+
+// child returns a scope in which variables can be bound again.
+func (s *scope) child() *scope {
+	c := &scope{Engine: s.Engine, variables: map[*jq.Var]*variable{}, source: s.source, origin: s.origin}
+	maps.Copy(c.variables, s.variables)
+	global := func(v *jq.Var) *jq.Constant { return c.variables[v].value }
+	c.env = &direct.Env{Reference: s.Reference, Host: jq.Host{Global: global, Stderr: s.Stderr}}
+	return c
+}
+
+// uses returns the variables that expressions mention.
+func (s *scope) uses(exprs ...*jq.Expr) (used []*variable) {
+	for _, e := range exprs {
+		if e != nil {
+			for _, v := range e.Uses().Globals {
+				used = append(used, s.variables[v])
+			}
+		}
+	}
+	return used
+}
+
+// values evaluates an expression that sees no row.
+func (s *scope) values(e *jq.Expr, at syntax.Span) ([]rawjson.Value, error) {
+	if err := force(s.uses(e)); err != nil {
+		return nil, err
+	}
+	values, err := s.env.Evaluate(e)
+	if _, halted := errors.AsType[*jq.Halt](err); err != nil && !halted {
+		err = &Fatal{at.Errorf("%v", err)}
+	}
+	return values, err
+}
+
+// value is values for an expression that gives one value, or none for null.
+func (s *scope) value(e *jq.Expr, at syntax.Span) (rawjson.Value, error) {
+	values, err := s.values(e, at)
+	switch {
+	case err != nil || len(values) == 0:
+		return rawjson.Null, err
+	case len(values) > 1:
+		return nil, &Fatal{at.Errorf("%v", direct.ErrSeveral)}
+	}
+	return values[0], nil
+}
+
+// input returns the flow that the query starts with.
+func (s *scope) input() flow {
+	in := flow{source: s.source, wholeRuns: true}
+	if s.Slurp {
+		array := s.array(in, "-s")
+		in = flow{rows: s.rowsOf(func() ([]rawjson.Value, error) {
+			all, err := array()
+			return []rawjson.Value{all}, err
+		})}
+	}
+	if s.NullInput {
+		rest := in
+		in = flow{rest: &rest, rows: s.rowsOf(func() ([]rawjson.Value, error) { return []rawjson.Value{rawjson.Null}, nil })}
+	}
+	return in
+}
+
+// array returns a function that gives the array of a flow's rows.
+func (s *scope) array(f flow, label string) func() (rawjson.Value, error) {
+	rows := s.collect(f, intake{label: label, keep: jq.Whole, held: true})
+	return func() (rawjson.Value, error) {
+		text := []byte{'['}
+		err := rows.each(func(r *row) { text = append(rawjson.Separate(text), r.text()...) })
+		return append(text, ']'), err
+	}
+}
+
+// pipeline builds the flow of a pipeline's rows. Nothing is read until that is pulled.
+func (s *scope) pipeline(p *compile.Pipeline, f flow) flow {
+	if len(p.Lets) > 0 {
+		f = s.reusable(f, s.inputs[p])
+	}
+	var lets []*variable
+	for _, let := range p.Lets {
+		v := &variable{reads: true, evaluate: s.array(s.pipeline(let.Value, f), "let "+let.Span.Text()+" at "+let.Span.String())}
+		s.variables[let.Var], lets = v, append(lets, v)
+	}
+	for i, step := range p.Steps {
+		switch {
+		case step.JQ != nil:
+			f = s.jq(step, f)
+		case step.Call != nil:
+			f = s.call(step.Call, f)
+		default:
+			f = stageNamed(step.Stage.Name.Text()).build(&use{s, step.Stage, s.demands[step], p.Steps[i+1:]}, f)
+		}
+	}
+	f.first = slices.Concat(lets, f.first) // even one that nothing mentions may have notes
+	return f
+}

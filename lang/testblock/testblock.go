@@ -1,0 +1,162 @@
+// Package testblock runs the test blocks of query files.
+package testblock
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"runq/lang/compile"
+	"runq/lang/engine"
+	"runq/lang/syntax"
+	"runq/runs"
+	"runq/runs/find"
+	"runq/runs/rawjson"
+)
+
+// A Runner runs test blocks.
+type Runner struct {
+	Config    *compile.Config
+	Reference bool // as under --no-optimize
+}
+
+// Title returns a test's title.
+func Title(d compile.Decl) string {
+	if title, _ := rawjson.Parse([]byte(d.Name.Text())); title != nil {
+		return title.Text()
+	}
+	return d.Name.Text()
+}
+
+type compiled struct {
+	*syntax.Test
+	given, run, expect, notes *compile.Plan
+}
+
+// Check compiles a test without running it.
+func (r Runner) Check(d compile.Decl) error {
+	_, err := r.compile(d)
+	return err
+}
+
+func (r Runner) compile(d compile.Decl) (t compiled, err error) {
+	if t.Test, err = syntax.ParseTest(d.Decl); err != nil {
+		return t, err
+	}
+	clause := func(span syntax.Span) (plan *compile.Plan) {
+		if err != nil || span.IsEmpty() {
+			return nil
+		}
+		var p *syntax.Pipeline
+		if p, err = syntax.ParsePipeline(span); err == nil {
+			plan, err = r.Config.CompileIn(d.File, p)
+		}
+		return plan
+	}
+	if t.given = clause(t.Given); err == nil {
+		t.run, err = r.Config.CompileIn(d.File, t.Run)
+	}
+	t.expect, t.notes = clause(t.Expect), clause(t.Notes)
+	return t, err
+}
+
+// Run runs a test, and returns how it failed.
+func (r Runner) Run(d compile.Decl) error {
+	t, err := r.compile(d)
+	if err != nil {
+		return err
+	}
+	given, err := r.evaluate(t.given, t.Given)
+	if err != nil {
+		return err
+	}
+	input, err := runsOf(given, t.Given, d.File)
+	if err != nil {
+		return err
+	}
+	rows, notes, err := r.execute(t.run, input)
+	if err != nil {
+		return err
+	}
+	want, err := r.array(t.expect, t.Expect)
+	if err != nil {
+		return err
+	}
+	if diff := diff(want, rows); diff != "" {
+		return fmt.Errorf("the rows differ (- expected, + got)\n%s", diff)
+	}
+	if t.notes == nil {
+		return nil
+	}
+	wantNotes, err := r.array(t.notes, t.Notes)
+	matches := func(part rawjson.Value, note string) bool { return strings.Contains(note, part.Text()) }
+	if err == nil && !slices.EqualFunc(wantNotes, notes, matches) {
+		err = fmt.Errorf("the notes differ\n- %s\n+ %q", rawjson.Array(wantNotes...), notes)
+	}
+	return err
+}
+
+// execute runs a plan on the input, or on null if there is none. A row's error fails it.
+func (r Runner) execute(plan *compile.Plan, input []*runs.Run) (rows []rawjson.Value, notes []string, err error) {
+	e, err := engine.New(plan, engine.Options{
+		Reader: &runs.Reader{}, Runs: func() ([]*runs.Run, error) { return input, nil }, Reference: r.Reference, NullInput: input == nil,
+		Note: func(text string) { notes = append(notes, text) }, Stderr: io.Discard,
+		Row: func(row rawjson.Value) error {
+			rows = append(rows, row.Clone())
+			return nil
+		},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	err = e.Run()
+	for _, failure := range e.Failures() {
+		err = errors.Join(err, failure)
+	}
+	return rows, notes, err
+}
+
+func (r Runner) evaluate(plan *compile.Plan, span syntax.Span) (rawjson.Value, error) {
+	values, _, err := r.execute(plan, nil)
+	if err == nil && len(values) != 1 {
+		err = span.Errorf("got %d values, want one", len(values)).WithHint("put them in [ ]")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+func (r Runner) array(plan *compile.Plan, span syntax.Span) ([]rawjson.Value, error) {
+	v, err := r.evaluate(plan, span)
+	if err == nil && v.Kind() != rawjson.KindArray {
+		err = span.Errorf("got a value of type %s, want an array", v.Kind()).WithHint("put it in [ ]")
+	}
+	return slices.Collect(v.Elements()), err
+}
+
+// runsOf returns the runs at a path from the test's file, or one run with the id "test" that holds the given events.
+func runsOf(given rawjson.Value, span syntax.Span, file *compile.File) ([]*runs.Run, error) {
+	switch given.Kind() {
+	case rawjson.KindString:
+		dir, err := filepath.Abs(filepath.Join(file.Shelf.Dir, filepath.Dir(filepath.FromSlash(file.Path))))
+		if err != nil {
+			return nil, err
+		}
+		return find.Runs(find.Request{Paths: []string{given.Text()}, Dir: dir, Stdin: strings.NewReader(""), All: true})
+	case rawjson.KindArray:
+		run := &runs.Run{ID: "test", Format: "files", Path: "given"}
+		var text []byte
+		for event := range given.Elements() {
+			text, run.Mixed = append(append(text, event...), '\n'), run.Mixed || event.Get("_run") != nil
+		}
+		events := runs.Folder{FS: fstest.MapFS{run.Path: {Data: text}}, Dir: ".", Label: filepath.Base}.File(run.Path)
+		run.Parts = func() ([]runs.Part, error) { return []runs.Part{{File: events, Source: "jsonl"}}, nil }
+		return []*runs.Run{run}, nil
+	}
+	return nil, span.Errorf("got a value of type %s, want an array of events or a path", given.Kind()).WithHint("put events in [ ]")
+}
