@@ -53,6 +53,24 @@ type handover struct {
 	time  Time // of the last timed record
 }
 
+// await reports whether the handover became ready before the pass stopped. It
+// polls at first, since the chunk before is usually only microseconds behind.
+func (h *handover) await(stop chan struct{}) bool {
+	for range 20_000 {
+		select {
+		case <-h.ready:
+			return true
+		default:
+		}
+	}
+	select {
+	case <-h.ready:
+		return true
+	case <-stop:
+		return false
+	}
+}
+
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (c *chunk) allocate(size int) {

@@ -78,9 +78,7 @@ func (c *Cursor) handOver() bool {
 	if !c.fileOrder {
 		last = c.lastTime(0, len(ch.text))
 	}
-	select {
-	case <-ch.before.ready:
-	case <-c.pass.stop:
+	if !ch.before.await(c.pass.stop) {
 		return false
 	}
 	if c.timedUntil, c.timedAt = 0, ch.before.time; last == NoTime {

@@ -56,8 +56,9 @@ func (f *feed) send(c *chunk) {
 	c.feed, c.number, c.done = f, f.chunks, make(chan struct{})
 	c.before, c.after = f.handover, &handover{ready: make(chan struct{})}
 	f.chunks, f.handover = f.chunks+1, c.after
-	f.enqueue(f.work, c)
-	f.enqueue(f.sent, c)
+	if (c.slice != nil || f.enqueue(f.filled, nil)) && f.enqueue(f.work, c) {
+		f.enqueue(f.sent, c)
+	}
 }
 
 // produceJSON lets the workers read a plain file of JSON Lines in parallel, and streams any other.

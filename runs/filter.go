@@ -23,11 +23,12 @@ type Test struct {
 // An Op is a kind of Test.
 type Op uint8
 
-// The kinds of Test. All but NotNull hold for strings only.
+// The kinds of Test. Equals and Contains hold for strings only.
 const (
 	Equals Op = iota
 	Contains
 	NotNull
+	IsNull // or absent
 )
 
 // Everything is the filter that lets every record through.
@@ -78,6 +79,13 @@ func (f Filter) allowsEvent(name string) bool {
 	})
 }
 
+// AllowsFilled reports whether a record can pass in which a top-level field is not null.
+func (f Filter) AllowsFilled(key string) bool {
+	return slices.ContainsFunc(f, func(c Case) bool {
+		return !slices.ContainsFunc(c, func(t Test) bool { return t.on(key) && t.Op == IsNull })
+	})
+}
+
 // Events returns the only names that a passing record's event can have, if the filter limits them.
 func (f Filter) Events() (names []string, limited bool) {
 	for _, c := range f {
@@ -99,6 +107,8 @@ func (t Test) accepts(text string) bool {
 
 func (t Test) possibleIn(part *Part) bool {
 	switch {
+	case t.Op == IsNull:
+		return true
 	case t.on("event"):
 		if t.Op == Equals && slices.Contains(part.Never, t.Text) {
 			return false
@@ -134,7 +144,7 @@ func (f Filter) String() string {
 	for i, c := range f {
 		tests := make([]string, len(c))
 		for j, t := range c {
-			condition := [...]string{Equals: " == " + strconv.Quote(t.Text), Contains: " contains " + strconv.Quote(t.Text), NotNull: " != null"}
+			condition := [...]string{Equals: " == " + strconv.Quote(t.Text), Contains: " contains " + strconv.Quote(t.Text), NotNull: " != null", IsNull: " == null"}
 			tests[j] = "." + strings.Join(t.Path, ".") + condition[t.Op]
 		}
 		cases[i] = strings.Join(tests, " and ")

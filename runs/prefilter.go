@@ -2,6 +2,7 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -16,59 +17,62 @@ type prefilter struct {
 	escapes rawjson.Escapes
 }
 
-var newlineProbe = rawjson.NewProbe("\n", nil)
-
 // Literals returns the texts of which a line must hold one to pass the filter,
 // the rarest in the sample where there is a choice. It returns nil if there are
 // none, or so many that scanning every line is quicker.
 func (f Filter) Literals(sample []byte) []string {
 	var literals []string
-	for _, c := range f {
-		best, fewest := "", len(sample)+1
+	counts := map[string]int{}
+	count := func(literal string) int {
+		if _, ok := counts[literal]; !ok {
+			counts[literal] = bytes.Count(sample, []byte(literal))
+		}
+		return counts[literal]
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(f), func(a, b Case) int { return len(a) - len(b) }) {
+		var choices []string
 		for _, t := range c {
-			literal := t.literal()
-			if n := bytes.Count(sample, []byte(literal)); literal != "" && (n < fewest || n == fewest && len(literal) > len(best)) {
-				best, fewest = literal, n
+			if literal := t.literal(); literal != "" {
+				choices = append(choices, literal)
 			}
 		}
-		if best == "" {
+		if choices == nil {
 			return nil
 		}
-		literals = append(literals, best)
-	}
-	if literals = withSharedStarts(literals, sample); len(literals) > 9 || len(literals) > 2 && !rawjson.Vectorized {
-		return nil
+		if !slices.ContainsFunc(choices, func(choice string) bool { return widen(literals, choice, count, len(sample)) }) {
+			literals = append(literals, slices.MinFunc(choices, func(a, b string) int { return cmp.Or(count(a)-count(b), len(b)-len(a)) }))
+		}
+		if len(literals) > 12 || len(literals) > 2 && !rawjson.Vectorized {
+			return nil
+		}
 	}
 	return literals
 }
 
-// withSharedStarts replaces literals by the start that they share, where that is
-// still rare. Related events are named alike, and each literal costs a search.
-func withSharedStarts(literals []string, sample []byte) (fewer []string) {
+// widen makes one of the literals find another too, by cutting it to what they
+// share, if that is still rare. Related events are named alike, and each literal costs a search.
+func widen(literals []string, other string, count func(string) int, sampleSize int) bool {
 	const shortest, bytesPerMatch = 8, 8 << 10
-	slices.Sort(literals)
-	for _, literal := range literals {
-		last, n := "", 0
-		if len(fewer) > 0 {
-			last = fewer[len(fewer)-1]
+	for i, literal := range literals {
+		shared := ""
+		for start := range literal {
+			for start+len(shared) < len(literal) && strings.Contains(other, literal[start:start+len(shared)+1]) {
+				shared = literal[start : start+len(shared)+1]
+			}
 		}
-		for n < min(len(last), len(literal)) && last[n] == literal[n] {
-			n++
-		}
-		if n > 0 && n == len(last) || n >= shortest && bytes.Count(sample, []byte(last[:n])) <= len(sample)/bytesPerMatch {
-			fewer[len(fewer)-1] = last[:n]
-		} else {
-			fewer = append(fewer, literal)
+		if shared == literal || len(shared) >= shortest && count(shared) <= sampleSize/bytesPerMatch {
+			literals[i] = shared
+			return true
 		}
 	}
-	return fewer
+	return false
 }
 
 // literal returns the longest stretch of the test's text that only a \u escape
 // of an ASCII character can spell otherwise, with the quotes that must adjoin it.
 func (t Test) literal() string {
 	madeForBadLines := t.on("event") && t.accepts(unparsed) || slices.Equal(t.Path, []string{"data", "line"})
-	if t.Op == NotNull || t.added() || madeForBadLines {
+	if t.Op > Contains || t.added() || madeForBadLines {
 		return ""
 	}
 	const quote = "\x00"
@@ -85,7 +89,7 @@ func (t Test) literal() string {
 	if len(longest) < 3 {
 		return ""
 	}
-	return strings.ReplaceAll(longest, quote, `"`)
+	return strings.ReplaceAll(longest[max(0, len(longest)-64):], quote, `"`)
 }
 
 func newPrefilter(f Filter, text []byte) *prefilter {
@@ -95,7 +99,7 @@ func newPrefilter(f Filter, text []byte) *prefilter {
 	}
 	p := &prefilter{}
 	for _, literal := range literals {
-		p.probes = append(p.probes, rawjson.NewProbe(literal, text[len(text)-min(len(text), 16<<10):]))
+		p.probes = append(p.probes, rawjson.NewProbe(literal, text[:min(len(text), 32<<10)]))
 		p.escapes.Add(strings.Trim(literal, `"`))
 	}
 	return p
@@ -109,20 +113,17 @@ type candidates struct {
 
 // search returns the number of newlines in the text.
 func (c *candidates) search(p *prefilter, text []byte) (newlines int) {
-	*c = candidates{hits: c.hits.Reset(len(text)), newlines: c.newlines.Reset(len(text))}
-	// In pieces, so that every probe but the first finds the text in the nearest cache.
+	words := len(text)/64 + 1
+	*c = candidates{hits: slices.Grow(c.hits[:0], words)[:words], newlines: slices.Grow(c.newlines[:0], words)[:words]}
+	c.hits[words-1], c.newlines[words-1] = 0, 0
+	// In pieces, so that the probes find the text in the nearest cache.
 	const piece = 16 << 10
 	for from := 0; from < len(text); from += piece {
-		part := text[from:min(from+piece, len(text))]
-		newlineProbe.Mark(c.newlines[from/64:], part)
-		p.escapes.Mark(c.hits[from/64:], text[from:min(from+piece+8, len(text))])
+		newlines += p.escapes.Survey(c.newlines[from/64:], c.hits[from/64:], text[from:], min(piece, len(text)-from))
 		for i := range p.probes {
 			probe := &p.probes[i]
 			probe.Mark(c.hits[from/64:], text[from:min(from+piece+probe.Reach(), len(text))])
 		}
-	}
-	for _, word := range c.newlines {
-		newlines += bits.OnesCount64(word)
 	}
 	return newlines
 }

@@ -63,6 +63,7 @@ type pass struct {
 	filter Filter
 
 	work, sent chan *chunk
+	filled     chan *chunk // has an entry for each chunk that waits with its text in memory
 	stop       chan struct{}
 }
 
@@ -76,7 +77,16 @@ func (r *Reader) read(run *Run, filter Filter, tail *Tail, newWorker func() Work
 	}
 	r.progress.begin(run)
 	workers := r.Parallelism()
-	p := &pass{reader: r, run: run, filter: filter, work: make(chan *chunk, 4*workers), sent: make(chan *chunk, 8*workers), stop: make(chan struct{})}
+	// Workers that never find their queue empty never sleep, and waking one takes
+	// as long as a chunk does. Only rows that stream must not run far ahead.
+	ahead := 2048
+	if r.InFileOrder(run) {
+		ahead = 8 * workers
+	}
+	p := &pass{
+		reader: r, run: run, filter: filter, stop: make(chan struct{}),
+		work: make(chan *chunk, ahead), sent: make(chan *chunk, ahead), filled: make(chan *chunk, 4*workers),
+	}
 	feeds := make(chan *feed, len(parts))
 	for i := range parts {
 		if part := &parts[i]; filter.Reads(part) && (!part.AtEnd || !tail.growing()) {
@@ -132,6 +142,9 @@ func (p *pass) consume(newWorker func() Worker) {
 			if cursor == nil {
 				cursor = newCursor(p, newWorker())
 			}
+			if c.slice == nil {
+				<-p.filled
+			}
 			cursor.process(c)
 			close(c.done)
 		}
@@ -163,10 +176,12 @@ func (p *pass) stopped() bool {
 	}
 }
 
-func (p *pass) enqueue(queue chan *chunk, c *chunk) {
+func (p *pass) enqueue(queue chan *chunk, c *chunk) bool {
 	select {
 	case <-p.stop:
+		return false
 	case queue <- c:
+		return true
 	}
 }
 

@@ -34,6 +34,9 @@ func FromMillis(ms float64) Time {
 
 // Millis reads a JSON number of milliseconds. Any other value gives NoTime.
 func Millis(v rawjson.Value) Time {
+	if ms, ok := v.Int(); ok && len(v) < 16 {
+		return Time(ms) * Millisecond
+	}
 	if ms, ok := v.Float(); ok {
 		return FromMillis(ms)
 	}

@@ -123,6 +123,8 @@ func comparison(left, right node, o ordering) node {
 	holds := func(v rawjson.Value) bool { return o.of(v, want) == yes }
 	if o == orderings["=="] && want.Kind() == rawjson.KindString {
 		truthy = left.implies(runs.Equals, want.Text(), holds)
+	} else if o == orderings["=="] && want.IsNull() && left.fallback == nil {
+		truthy = left.implies(runs.IsNull, "", holds)
 	} else if !holds(rawjson.Null) {
 		truthy = left.implies(runs.NotNull, "", holds)
 	}

@@ -35,8 +35,8 @@ func buildCluster(u *use, f flow) flow {
 			return err
 		}
 		out := newEmitter(yield, func(dst []byte, rows []*row) ([]byte, runs.Origin) {
-			dst = rows[0].at.AppendMillis(append(open(dst, rows[0]), `,"start":`...))
-			dst = rows[len(rows)-1].at.AppendMillis(append(dst, `,"end":`...))
+			dst = rows[0].at().AppendMillis(append(open(dst, rows[0]), `,"start":`...))
+			dst = rows[len(rows)-1].at().AppendMillis(append(dst, `,"end":`...))
 			return append(appendRows(append(dst, `,"rows":`...), rows, u.out.value.Field("rows")), '}'), rows[0].origin
 		})
 		return byRun(func(rows []*row) bool {
@@ -71,7 +71,7 @@ func byKey(rows []*row) []keyRows {
 func splitAtGaps(rows []*row, gap runs.Time, cluster func(start, end int)) {
 	start := 0
 	for i := 1; i <= len(rows); i++ {
-		if i == len(rows) || rows[i].at-rows[i-1].at > gap {
+		if i == len(rows) || rows[i].at()-rows[i-1].at() > gap {
 			cluster(start, i)
 			start = i
 		}
@@ -85,7 +85,7 @@ func splitByFullest(rows []*row, span runs.Time, cluster func(start, end int)) {
 	ends := make([]int, len(rows)) // 0 for a row that is taken
 	windows := heapOf[window]{less: func(a, b window) bool { return a.size > b.size || a.size == b.size && a.start < b.start }}
 	for start, end := 0, 0; start < len(rows); start++ {
-		for end < len(rows) && rows[end].at-rows[start].at <= span {
+		for end < len(rows) && rows[end].at()-rows[start].at() <= span {
 			end++
 		}
 		ends[start], windows.items = end, append(windows.items, window{start, end - start})

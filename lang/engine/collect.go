@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -14,18 +15,20 @@ import (
 
 // A row is what a stage gets of each input row: its arguments, worked out by a lane, and the parts that it keeps.
 type row struct {
-	data           []byte // the key, the stage's extra bytes, the text
-	keyEnd, textAt uint32
-	origin         runs.Origin
-	position       runs.Position
-	at             runs.Time // for a time stage
+	data     []byte // the stage's extra bytes, then the text
+	textAt   int
+	key      *key // nil if the stage has no by
+	origin   runs.Origin
+	position runs.Position
 }
 
 const rowSize = int(unsafe.Sizeof(row{}))
 
-func (r *row) key() rawjson.Value  { return r.data[:r.keyEnd] }
-func (r *row) extra() []byte       { return r.data[r.keyEnd:r.textAt] }
+func (r *row) extra() []byte       { return r.data[:r.textAt] }
 func (r *row) text() rawjson.Value { return r.data[r.textAt:] }
+
+// at returns the row's time for a time stage, which follows the extra bytes.
+func (r *row) at() runs.Time { return runs.Time(binary.LittleEndian.Uint64(r.data[r.textAt-8:])) }
 
 // An intake says what a stage wants of each row.
 type intake struct {
@@ -38,8 +41,8 @@ type intake struct {
 	second *jq.Need // for rows that play another part
 	origin bool     // the row's time matters later
 
-	keyed bool
-	key   *compile.Arg // nil makes every key null
+	key  *compile.Arg // may be nil
+	keys *keySet      // set by collect
 
 	untimed *atomic.Int64 // set for a time stage; it counts the rows that were left out
 	at      *compile.Arg
@@ -64,6 +67,7 @@ const (
 
 // collect starts the task that takes a flow into a stage.
 func (s *scope) collect(f flow, in intake) rowStream {
+	in.keys = &keySet{}
 	return s.start(&task{label: in.label, flow: f, uses: in.uses, prepare: in.prepare, held: in.held, newSink: in.newSink})
 }
 
@@ -78,13 +82,15 @@ type collector struct {
 	project [keepAsSecond + 1]func([]byte) []byte
 
 	scratch []byte
+	known   map[string]*key
 	rows    []row
 	order   []ranked
 	slab    []byte
+	spare   []row // room for the rows of later chunks
 }
 
 func (in *intake) newSink(l *lane, p *port) sink {
-	c := &collector{intake: in, lane: l, port: p, key: l.argument(in.key, p)}
+	c := &collector{intake: in, lane: l, port: p, key: l.argument(in.key, p), known: map[string]*key{}}
 	c.project[keep], c.project[keepAsSecond] = p.projector(in.keep), p.projector(in.second)
 	if in.untimed != nil {
 		c.clock = l.clock(in.at, p)
@@ -100,27 +106,33 @@ func (in *intake) newSink(l *lane, p *port) sink {
 
 // describe works out all but the row's text and origin, with its data appended to dst.
 func (c *collector) describe(r *row, dst []byte) (result fate) {
-	result, ok := keep, true
+	result = keep
 	if c.extra != nil {
-		if c.scratch, result = c.extra(c.scratch[:0]); result == drop {
+		if dst, result = c.extra(dst); result == drop {
 			return drop
 		}
 	}
 	if c.clock != nil {
-		if r.at, ok = c.clock(); ok && r.at == runs.NoTime {
+		at, ok := c.clock()
+		if ok && at == runs.NoTime {
 			c.untimed.Add(1)
 		}
-		if !ok || r.at == runs.NoTime {
+		if !ok || at == runs.NoTime {
 			return drop
 		}
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(at))
 	}
-	if c.keyed {
-		if dst, ok = c.key.appendKey(dst); !ok {
+	if c.key != nil {
+		var ok bool
+		if c.scratch, ok = c.key.appendKey(c.scratch[:0]); !ok {
 			return drop
 		}
+		if r.key = c.known[string(c.scratch)]; r.key == nil {
+			r.key = c.keys.intern(c.scratch)
+			c.known[r.key.text] = r.key
+		}
 	}
-	r.keyEnd, r.textAt = uint32(len(dst)), uint32(len(dst)+len(c.scratch))
-	r.data, r.position = append(dst, c.scratch...), c.lane.position()
+	r.data, r.textAt, r.position = dst, len(dst), c.lane.position()
 	return result
 }
 
@@ -129,14 +141,11 @@ func (c *collector) complete(r *row, result fate) {
 }
 
 // Rows are written one after another into slabs, which start small since most tasks get few.
-const (
-	minRoom = 1 << 10
-	maxSlab = 1 << 20
-)
+const minRoom = 1 << 10
 
 func (c *collector) take() {
 	if cap(c.slab)-len(c.slab) < minRoom {
-		c.slab = make([]byte, 0, min(max(4*cap(c.slab), 4*minRoom), maxSlab))
+		c.slab = nextSlab(c.slab, 4*minRoom)
 	}
 	room := c.slab[len(c.slab):]
 	c.rows = append(c.rows, row{})
@@ -161,7 +170,11 @@ func (c *collector) flush() []row {
 		c.order = append(c.order, ranked{int64(c.rows[i].position.Time), i})
 	}
 	sortRanked(c.order)
-	rows := make([]row, len(c.rows))
+	if cap(c.spare)-len(c.spare) < len(c.rows) {
+		c.spare = nextSlab(c.spare, len(c.rows))
+	}
+	c.spare = c.spare[:len(c.spare)+len(c.rows)]
+	rows := slices.Clip(lastOf(c.spare, len(c.rows)))
 	for i, o := range c.order {
 		rows[i] = c.rows[o.index]
 	}
@@ -171,36 +184,14 @@ func (c *collector) flush() []row {
 
 func wrongType(v rawjson.Value, want string) error { return fmt.Errorf("got %.40s, want %s", v, want) }
 
-// A keyTable numbers keys in order of first appearance.
-type keyTable struct {
-	numbers map[string]int
-	keys    []string
-}
-
-// number returns the key's number, which is the table's former size if it is new.
-func (t *keyTable) number(key []byte) int {
-	n, ok := t.numbers[string(key)]
-	if !ok {
-		if t.numbers == nil {
-			t.numbers = map[string]int{}
-		}
-		n, t.keys = len(t.keys), append(t.keys, string(key))
-		t.numbers[t.keys[n]] = n
+// nextSlab returns an empty slab, larger than the last up to a point, with room for at least n items.
+func nextSlab[T any](last []T, n int) []T {
+	const largest, hugeFrom = 8 << 20, 4 << 20
+	var item T
+	size := int(unsafe.Sizeof(item))
+	slab := make([]T, 0, max(n, min(2*cap(last), largest/size)))
+	if cap(slab)*size >= hugeFrom {
+		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(slab))), cap(slab)*size))
 	}
-	return n
-}
-
-// perKey holds a stage's state for each key.
-type perKey[T any] struct {
-	table  keyTable
-	states []T
-}
-
-// of returns the state for a row's key, which is valid until the next call.
-func (p *perKey[T]) of(r *row) *T {
-	n := p.table.number(r.key())
-	if n == len(p.states) {
-		p.states = slices.Grow(p.states, 1)[:n+1]
-	}
-	return &p.states[n]
+	return slab
 }

@@ -15,10 +15,11 @@ type flow struct {
 	rows   stream
 	ops    []*op
 
-	first     []*variable // to be evaluated before any row
-	rest      *flow       // under -n, what input and inputs read
-	wholeRuns bool        // the rows are events of the source, unchanged
-	reusable  bool        // rows can be pulled again
+	wanted    *runs.Filter // if set, the stage would like to know which of its rows can matter, before it is pulled
+	first     []*variable  // to be evaluated before any row
+	rest      *flow        // under -n, what input and inputs read
+	wholeRuns bool         // the rows are events of the source, unchanged
+	reusable  bool         // rows can be pulled again
 }
 
 // A stream yields batches until yield returns false.

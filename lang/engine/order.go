@@ -27,7 +27,7 @@ func buildOrder(u *use, f flow) flow {
 	if limit := u.takenNext(); limit != nil && !u.Reference {
 		in.shortlist, in.uses = &shortlist{}, append(in.uses, u.uses(limit.Arg("n").Expr)...)
 		if by := limit.Arg("by"); by != nil {
-			in.keyed, in.key, in.uses = true, by, append(in.uses, u.uses(by.Expr)...)
+			in.key, in.uses = by, append(in.uses, u.uses(by.Expr)...)
 		}
 		in.prepare = func() (err error) {
 			in.shortlist.size, err = u.count(limit.Arg("n"))

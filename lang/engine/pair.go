@@ -35,14 +35,19 @@ func buildPair(u *use, f flow) flow {
 	in := u.intake()
 	in.second, in.extra = u.out.value.Field("close"), u.pairRoles
 	byRun, build := u.inTimeOrder(f, in), u.pairBuilder()
-	return flow{rows: func(yield func(batch) bool) error {
+	wanted := new(runs.Everything)
+	return flow{wanted: wanted, rows: func(yield func(batch) bool) error {
 		out := newEmitter(yield, build)
+		closedMatter := wanted.AllowsFilled("close") // a search for the unclosed need not see millions of others
 		return byRun(func(rows []*row) bool {
 			var open perKey[openRows]
 			for i, r := range rows {
 				roles, list := r.extra()[0], open.of(r)
-				if roles&closes != 0 && !out.add(pair{list.take(runs.Time(binary.LittleEndian.Uint64(r.extra()[1:]))), r}) {
-					return false
+				if roles&closes != 0 {
+					opener := list.take(runs.Time(binary.LittleEndian.Uint64(r.extra()[1:])))
+					if closedMatter && !out.add(pair{opener, r}) {
+						return false
+					}
 				}
 				if roles&opens != 0 {
 					list.add(numbered{r, i})
@@ -97,7 +102,7 @@ func (u *use) pairBuilder() func([]byte, pair) ([]byte, runs.Origin) {
 		if first == nil {
 			first = p.close
 		} else if p.close != nil && timed {
-			length = p.close.at - p.open.at
+			length = p.close.at() - p.open.at()
 		}
 		dst = side(append(open(dst, first), `,"open":`...), p.open)
 		dst = side(append(dst, `,"close":`...), p.close)
@@ -119,7 +124,7 @@ type openRow struct {
 }
 
 func (o *openRows) add(r numbered) {
-	o.slots, o.count = append(o.slots, openRow{numbered: r, at: r.at}), o.count+1
+	o.slots, o.count = append(o.slots, openRow{numbered: r, at: r.at()}), o.count+1
 }
 
 // take removes and returns the row nearest the time, the older on a tie, or nil. NoTime is before all.

@@ -69,14 +69,14 @@ func sequences(rows []*row, steps int, within runs.Time) (found [][]*row) {
 		if *chains == nil {
 			*chains = make([]*chain, steps+1)
 		}
-		for step, met := range r.extra() {
+		for step, met := range r.extra()[:steps] {
 			if met == 1 {
 				(*chains)[step] = &chain{r, (*chains)[step+1]}
 			}
 		}
 		if r.extra()[0] == 1 {
 			sequence := make([]*row, 0, steps)
-			for c := (*chains)[0]; c != nil && c.row.at-r.at <= within; c = c.next {
+			for c := (*chains)[0]; c != nil && c.row.at()-r.at() <= within; c = c.next {
 				sequence = append(sequence, c.row)
 			}
 			found = append(found, sequence)

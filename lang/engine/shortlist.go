@@ -34,7 +34,7 @@ func (s *shortlist) newSink(c *collector) sink {
 		}
 		return a.before(b) == s.last
 	}
-	var lists perKey[heapOf[*finalist]]
+	lists := map[*key]*heapOf[*finalist]{}
 	next, taken := &finalist{}, 0
 	take := func() {
 		if c.describe(&next.row, next.data[:0]) == drop {
@@ -42,11 +42,15 @@ func (s *shortlist) newSink(c *collector) sink {
 		}
 		taken++
 		next.number = taken
-		list := lists.of(&next.row)
+		list := lists[next.key]
+		if list == nil {
+			list = &heapOf[*finalist]{less: worse}
+			lists[next.key] = list
+		}
 		switch {
 		case len(list.items) < s.size:
 			c.complete(&next.row, keep)
-			list.items, list.less, next = append(list.items, next), worse, &finalist{}
+			list.items, next = append(list.items, next), &finalist{}
 			if len(list.items) == s.size {
 				list.init()
 			}
@@ -58,7 +62,7 @@ func (s *shortlist) newSink(c *collector) sink {
 	}
 	finish := func() []row {
 		var all []*finalist
-		for _, list := range lists.states {
+		for _, list := range lists {
 			all = append(all, list.items...)
 		}
 		slices.SortFunc(all, func(a, b *finalist) int {

@@ -86,7 +86,7 @@ func (u *use) op() *op { return &op{label: u.label(), env: u.env, uses: u.variab
 // intake returns what the stage wants of each row, as far as its declaration tells.
 func (u *use) intake() intake {
 	def := stageNamed(u.Name.Text())
-	in := intake{label: u.label(), uses: u.variablesUsed(), origin: u.out.origin, keyed: u.Arg("by") != nil, key: u.Arg("by"), at: u.Arg("at")}
+	in := intake{label: u.label(), uses: u.variablesUsed(), origin: u.out.origin, key: u.Arg("by"), at: u.Arg("at")}
 	if def.keeps != nil {
 		in.keep = def.keeps(u.out.value)
 	}
@@ -170,7 +170,7 @@ func (f flow) runsInTurn() bool {
 func sortedByTime(rows []*row) []*row {
 	order := make([]ranked, len(rows))
 	for i, r := range rows {
-		order[i] = ranked{int64(r.at), i}
+		order[i] = ranked{int64(r.at()), i}
 	}
 	sortRanked(order)
 	return arranged(rows, order)
@@ -196,12 +196,12 @@ func (u *use) keyOpener() func(dst []byte, r *row) []byte {
 	wanted, columns := u.out.value.Field("key") != nil, keyColumns(u.Arg("by"))
 	return func(dst []byte, r *row) []byte {
 		switch dst = append(dst, `{"key":`...); {
-		case !wanted || r.keyEnd == 0:
+		case !wanted:
 			return append(dst, rawjson.Null...)
-		case columns != nil && r.key().Kind() == rawjson.KindObject:
-			return append(appendInOrder(append(dst, '{'), r.key(), columns), '}')
+		case columns != nil && r.key.value().Kind() == rawjson.KindObject:
+			return append(appendInOrder(append(dst, '{'), r.key.value(), columns), '}')
 		}
-		return append(dst, r.key()...)
+		return append(dst, r.key.value()...)
 	}
 }
 

@@ -128,11 +128,18 @@ func (t *task) overBatches(send func([]row) bool) error {
 		}
 		return more
 	}
+	addLane := func() {
+		lanes = append(lanes, t.newLane(&port{row: direct.NewRow(true)}))
+		idle <- lanes[len(lanes)-1]
+	}
+	if t.flow.wanted != nil {
+		addLane()
+		*t.flow.wanted = lanes[0].filter()
+	}
 	err := t.flow.rows(func(b batch) bool {
 		t.holders.start(t)
 		if len(idle) == 0 && len(lanes) < workers {
-			lanes = append(lanes, t.newLane(&port{row: direct.NewRow(true)}))
-			idle <- lanes[len(lanes)-1]
+			addLane()
 		}
 		done, first := make(chan outcome, 1), serial
 		pending, serial = append(pending, done), serial+uint64(b.size)

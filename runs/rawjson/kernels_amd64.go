@@ -5,7 +5,7 @@ package rawjson
 import "golang.org/x/sys/cpu"
 
 // Vectorized reports whether searching for several literals is much cheaper than scanning.
-var Vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var Vectorized = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 func follow(edges []edge, text []byte, marks *[maxMarks]int32, escapes *uint64) (shape, end int) {
 	if !Vectorized || len(text) == 0 || cap(text)-len(text) < Padding {
@@ -27,17 +27,16 @@ func markBlocks(marks Bitmap, text []byte, p *Probe) (done int) {
 	return blocks * 64
 }
 
-func markEscapeBlocks(marks Bitmap, text []byte, e *Escapes) (done int) {
+func surveyBlocks(newlines, marks Bitmap, text []byte, e *Escapes) (done, lines int) {
 	blocks := (len(text) - escapeReach) / 64
 	if !Vectorized || blocks <= 0 {
-		return 0
+		return 0, 0
 	}
-	markEscapesAVX2(&marks[:blocks][0], &text[0], blocks, e)
-	return blocks * 64
+	return blocks * 64, surveyAVX2(&newlines[:blocks][0], &marks[:blocks][0], &text[0], blocks, e)
 }
 
 //go:noescape
 func markAVX2(marks *uint64, text *byte, blocks int, p *Probe)
 
 //go:noescape
-func markEscapesAVX2(marks *uint64, text *byte, blocks int, e *Escapes)
+func surveyAVX2(newlines, marks *uint64, text *byte, blocks int, e *Escapes) (lines int)

@@ -139,25 +139,19 @@ done:
 	VZEROUPPER
 	RET
 
-#define PROBE(at, result) \
-	VPCMPEQB  at(SI)(R8*1), Y8, Y0;   \
-	VPCMPEQB  at(SI)(R9*1), Y9, Y1;   \
-	VPCMPEQB  at(SI)(R10*1), Y10, Y2; \
-	VPCMPEQB  at(SI)(R11*1), Y11, Y3; \
-	VPAND     Y0, Y1, Y0;             \
-	VPAND     Y2, Y3, Y2;             \
-	VPAND     Y0, Y2, Y0;             \
-	VPMOVMSKB Y0, result
+#define PAIR(at, i, j, a, b, result) \
+	VPCMPEQB at(SI)(i*1), a, result; \
+	VPCMPEQB at(SI)(j*1), b, Y7;     \
+	VPAND    Y7, result, result
 
-// Adds the masks in AX and DX to the bitmap at DI, and counts a block off CX.
-#define NEXT_BLOCK \
-	SHLQ $32, DX;  \
-	ORQ  DX, AX;   \
-	ORQ  AX, (DI); \
-	ADDQ $8, DI;   \
-	ADDQ $64, SI;  \
-	DECQ CX
+// Joins the byte masks in two vectors into the bits of a register.
+#define BITS(low, high, result) \
+	VPMOVMSKB low, result; \
+	VPMOVMSKB high, DX;    \
+	SHLQ      $32, DX;     \
+	ORQ       DX, result
 
+// Most blocks fail on the probe's first two bytes.
 TEXT ·markAVX2(SB), NOSPLIT, $0-32
 	MOVQ         marks+0(FP), DI
 	MOVQ         text+8(FP), SI
@@ -171,44 +165,77 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTB Probe_bytes+1(BX), Y9
 	VPBROADCASTB Probe_bytes+2(BX), Y10
 	VPBROADCASTB Probe_bytes+3(BX), Y11
+	PCALIGN      $32
 
 block:
-	PROBE(0, AX)
-	PROBE(32, DX)
-	NEXT_BLOCK
-	JNZ block
+	PAIR(0, R8, R9, Y8, Y9, Y0)
+	PAIR(32, R8, R9, Y8, Y9, Y1)
+	VPOR      Y0, Y1, Y2
+	VPMOVMSKB Y2, AX
+	TESTL     AX, AX
+	JNZ       closer
+
+next:
+	ADDQ $8, DI
+	ADDQ $64, SI
+	DECQ CX
+	JNZ  block
 	VZEROUPPER
 	RET
 
+closer:
+	PAIR(0, R10, R11, Y10, Y11, Y2)
+	PAIR(32, R10, R11, Y10, Y11, Y3)
+	VPAND Y0, Y2, Y0
+	VPAND Y1, Y3, Y1
+	BITS(Y0, Y1, AX)
+	ORQ   AX, (DI)
+	JMP   next
+
 // Saturating 0x70 onto a digit's value sets the top bit of all that are over
 // 15, for which a shuffle gives zero.
-#define ESCAPE(at, result) \
-	VPCMPEQB  at(SI), Y10, Y0;  \
-	VPADDB    at+4(SI), Y11, Y1; \
-	VPADDUSB  Y1, Y12, Y1;      \
-	VPSHUFB   Y1, Y8, Y1;       \
-	VPSHUFB   at+5(SI), Y9, Y2; \
-	VPAND     Y1, Y2, Y1;       \
-	VPCMPEQB  Y1, Y13, Y1;      \
-	VPANDN    Y0, Y1, Y0;       \
-	VPMOVMSKB Y0, result
+#define SURVEY(at, newlines, escapes) \
+	VMOVDQU  at(SI), Y0;        \
+	VPCMPEQB Y0, Y14, newlines; \
+	VPCMPEQB Y0, Y10, Y0;       \
+	VPADDB   at+4(SI), Y11, Y1; \
+	VPADDUSB Y1, Y12, Y1;       \
+	VPSHUFB  Y1, Y8, Y1;        \
+	VPSHUFB  at+5(SI), Y9, Y2;  \
+	VPAND    Y1, Y2, Y1;        \
+	VPCMPEQB Y1, Y13, Y1;       \
+	VPANDN   Y0, Y1, escapes
 
-TEXT ·markEscapesAVX2(SB), NOSPLIT, $0-32
-	MOVQ           marks+0(FP), DI
-	MOVQ           text+8(FP), SI
-	MOVQ           blocks+16(FP), CX
-	MOVQ           e+24(FP), BX
+TEXT ·surveyAVX2(SB), NOSPLIT, $0-48
+	MOVQ           newlines+0(FP), R8
+	MOVQ           marks+8(FP), DI
+	MOVQ           text+16(FP), SI
+	MOVQ           blocks+24(FP), CX
+	MOVQ           e+32(FP), BX
 	VBROADCASTI128 Escapes_high(BX), Y8
 	VBROADCASTI128 Escapes_low(BX), Y9
 	SPLAT(0x5c, X10, Y10) // backslash
 	SPLAT(0xd0, X11, Y11) // minus the digit zero
 	SPLAT(0x70, X12, Y12)
+	SPLAT(0x0a, X14, Y14) // newline
 	VPXOR          Y13, Y13, Y13
+	XORL           R9, R9
+	PCALIGN        $32
 
 block:
-	ESCAPE(0, AX)
-	ESCAPE(32, DX)
-	NEXT_BLOCK
-	JNZ block
+	SURVEY(0, Y3, Y4)
+	SURVEY(32, Y5, Y6)
+	BITS(Y3, Y5, AX)
+	MOVQ    AX, (R8)
+	POPCNTQ AX, AX
+	ADDQ    AX, R9
+	BITS(Y4, Y6, AX)
+	MOVQ    AX, (DI)
+	ADDQ    $8, R8
+	ADDQ    $8, DI
+	ADDQ    $64, SI
+	DECQ    CX
+	JNZ     block
+	MOVQ    R9, lines+40(FP)
 	VZEROUPPER
 	RET

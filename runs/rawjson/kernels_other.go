@@ -9,5 +9,6 @@ func follow(edges []edge, text []byte, marks *[maxMarks]int32, escapes *uint64) 
 	return followPortable(edges, text, marks, escapes)
 }
 
-func markBlocks(Bitmap, []byte, *Probe) (done int)         { return 0 }
-func markEscapeBlocks(Bitmap, []byte, *Escapes) (done int) { return 0 }
+func markBlocks(Bitmap, []byte, *Probe) (done int) { return 0 }
+
+func surveyBlocks(_, _ Bitmap, _ []byte, _ *Escapes) (done, lines int) { return 0, 0 }

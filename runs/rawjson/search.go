@@ -3,18 +3,12 @@ package rawjson
 import (
 	"bytes"
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
 // A Bitmap has a bit for each byte of a text.
 type Bitmap []uint64
-
-// Reset returns an empty bitmap for a text of that size, in m's memory.
-func (m Bitmap) Reset(size int) Bitmap {
-	m = slices.Grow(m[:0], size/64+1)[:size/64+1]
-	clear(m)
-	return m
-}
 
 // Set sets the bit of an offset.
 func (m Bitmap) Set(offset int) { m[offset/64] |= 1 << (offset % 64) }
@@ -22,7 +16,7 @@ func (m Bitmap) Set(offset int) { m[offset/64] |= 1 << (offset % 64) }
 // A Probe looks for a literal by four of its bytes, so it finds every
 // occurrence and a few other places.
 type Probe struct {
-	offsets [4]int // the rarest byte first
+	offsets [4]int // the first two bytes are the pair that is rarest
 	bytes   [4]byte
 }
 
@@ -37,14 +31,36 @@ func NewProbe(literal string, sample []byte) Probe {
 		offsets[i] = i
 	}
 	slices.SortStableFunc(offsets, func(a, b int) int { return cmp.Compare(counts[literal[a]], counts[literal[b]]) })
+	rare := offsets[:min(6, len(offsets))]
+	best, fewest := probeAt(literal, rare[0], rare[0]), len(sample)+1
+	marks := make(Bitmap, len(sample)/64+1)
+	for i := 1; i < len(rare) && fewest > 0; i++ {
+		for _, first := range rare[:i] {
+			p := probeAt(literal, first, rare[i])
+			clear(marks)
+			if p.Mark(marks, sample); marks.count() < fewest {
+				best, fewest = p, marks.count()
+			}
+		}
+	}
 	// The last byte tells a name from the longer ones that it begins.
-	offsets = append(offsets[:min(3, len(offsets))], len(literal)-1)
-	var p Probe
+	third := slices.IndexFunc(rare, func(offset int) bool { return offset != best.offsets[0] && offset != best.offsets[1] })
+	return probeAt(literal, best.offsets[0], best.offsets[1], rare[max(third, 0)], len(literal)-1)
+}
+
+func probeAt(literal string, offsets ...int) (p Probe) {
 	for i := range p.offsets {
-		p.offsets[i] = offsets[min(i, len(offsets)-1)]
+		p.offsets[i] = offsets[i%len(offsets)]
 		p.bytes[i] = literal[p.offsets[i]]
 	}
 	return p
+}
+
+func (m Bitmap) count() (n int) {
+	for _, word := range m {
+		n += bits.OnesCount64(word)
+	}
+	return n
 }
 
 // Mark sets the bits of the places in text where the literal may start.
@@ -85,23 +101,36 @@ func (e *Escapes) Add(text string) {
 	}
 }
 
-// Mark sets the bits of the places in text where such an escape may start.
-func (e *Escapes) Mark(marks Bitmap, text []byte) {
-	done := markEscapeBlocks(marks, text, e)
-	e.markPortable(marks, text, done)
+// Survey fills two bitmaps for the first size bytes of text: with its newlines,
+// which it counts, and with the places where such an escape may start.
+func (e *Escapes) Survey(newlines, marks Bitmap, text []byte, size int) (lines int) {
+	text = text[:min(size+escapeReach, len(text))]
+	done, lines := surveyBlocks(newlines, marks, text, e)
+	return lines + e.surveyPortable(newlines, marks, text, done, size)
 }
 
 const escapeReach = len(`\u0000`) - 1
 
-func (e *Escapes) markPortable(marks Bitmap, text []byte, from int) {
+func (e *Escapes) surveyPortable(newlines, marks Bitmap, text []byte, from, size int) (lines int) {
+	clear(newlines[from/64 : size/64+1])
+	clear(marks[from/64 : size/64+1])
+	for at := from; ; lines++ {
+		i := bytes.IndexByte(text[at:size], '\n')
+		if i < 0 {
+			break
+		}
+		newlines.Set(at + i)
+		at += i + 1
+	}
 	for last := len(text) - escapeReach; from < last; from++ {
 		i := bytes.IndexByte(text[from:last], '\\')
 		if i < 0 {
-			return
+			break
 		}
 		from += i
 		if high, low := text[from+4]-'0', text[from+5]; high < 16 && low < 0x80 && e.high[high]&e.low[low&15] != 0 {
 			marks.Set(from)
 		}
 	}
+	return lines
 }
