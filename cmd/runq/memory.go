@@ -21,7 +21,7 @@ func tuneCollector() (ballast []byte) {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	debug.SetGCPercent(200)
+	debug.SetGCPercent(300)
 	return make([]byte, ballastSize)
 }
 

@@ -3,6 +3,7 @@ package direct
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -11,14 +12,26 @@ import (
 	"runq/runs/rawjson"
 )
 
-func (c *compiler) builtin(e *jq.Expr, in node, s *scope) (node, bool) {
+func (c *compiler) builtin(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bool) {
 	switch {
 	case len(e.Args) == 0:
-		return withoutArguments(e.Name, in)
+		return c.withoutArguments(e.Name, in)
 	case len(e.Args) > 1:
 		return node{}, false
 	case e.Name == "IN":
 		return c.membership(e.Args[0], in, s)
+	case e.Name == "map":
+		results, ok := c.overElements(e.Args[0], in, s, out.Element().Or(jq.Shallow))
+		if !ok {
+			return node{}, false
+		}
+		return collection(results), true
+	case e.Name == "any" || e.Name == "all":
+		conditions, ok := c.overElements(e.Args[0], in, s, jq.Shallow)
+		if !ok {
+			return node{}, false
+		}
+		return quantifier(conditions, e.Name == "any"), true
 	case e.Name == "del":
 		return deletion(e.Args[0], in)
 	case e.Name == "select":
@@ -36,8 +49,44 @@ func (c *compiler) builtin(e *jq.Expr, in node, s *scope) (node, bool) {
 	return textMatch(in, part, match), true
 }
 
-func withoutArguments(name string, in node) (node, bool) {
+var selectsKind = map[string][]rawjson.Kind{
+	"nulls": {rawjson.KindNull}, "booleans": {rawjson.KindBool}, "numbers": {rawjson.KindNumber}, "strings": {rawjson.KindString},
+	"arrays": {rawjson.KindArray}, "objects": {rawjson.KindObject}, "iterables": {rawjson.KindArray, rawjson.KindObject},
+	"scalars": {rawjson.KindNull, rawjson.KindBool, rawjson.KindNumber, rawjson.KindString},
+}
+
+// kindOf returns a function for the kind of a node's value, which for a part of the row need not be fetched.
+func (c *compiler) kindOf(n node) func() (rawjson.Kind, bool) {
+	if !c.hasSlot(n) {
+		return func() (rawjson.Kind, bool) {
+			v := n.value()
+			return v.Kind(), v != nil
+		}
+	}
+	scanner, slot := c.row.Scanner, c.row.Scanner.Slot(n.path...)
+	return func() (rawjson.Kind, bool) { return scanner.Raw(slot).Kind(), !scanner.Blocked(slot) }
+}
+
+func (c *compiler) withoutArguments(name string, in node) (node, bool) {
+	if kinds := selectsKind[name]; kinds != nil {
+		kind := c.kindOf(in)
+		return selection(in, boolean(func() verdict {
+			k, ok := kind()
+			if !ok {
+				return unsure
+			}
+			return verdictOf(slices.Contains(kinds, k))
+		}, implied{})), true
+	}
 	switch name {
+	case "keys":
+		return keys(in), true
+	case "add":
+		return computed(in, total), true
+	case "first":
+		return c.index(in, constant(rawjson.Value("0")))
+	case "last":
+		return c.index(in, constant(rawjson.Value("-1")))
 	case "empty":
 		return selection(in, constant(rawjson.False)), true
 	case "values":
@@ -106,6 +155,9 @@ func (c *compiler) membership(list *jq.Expr, in node, s *scope) (node, bool) {
 	var key []byte
 	return folded(boolean(func() verdict {
 		v := in.value()
+		if len(members) <= 8 && v.Kind() == rawjson.KindString {
+			return verdictOf(slices.ContainsFunc(members, func(member rawjson.Value) bool { return string(member) == string(v) }))
+		}
 		if v == nil || !comparesExactly(v) {
 			return unsure
 		}

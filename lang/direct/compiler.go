@@ -14,9 +14,8 @@ type compiler struct {
 	row   *Row
 	added []string
 
-	delegated []*jq.Expr
-	depth     int
-	budget    int // inlining calls can multiply the work
+	depth  int
+	budget int // inlining calls can multiply the work
 }
 
 // A scope binds one variable, or one parameter of an inlined function.
@@ -35,7 +34,6 @@ type scope struct {
 // gojq and cannot be run by itself; the caller then delegates more.
 func (c *compiler) compile(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bool) {
 	const maxDepth = 200
-	delegated := len(c.delegated)
 	c.depth++
 	defer func() { c.depth-- }()
 	if c.budget--; c.budget > 0 && c.depth < maxDepth {
@@ -43,14 +41,13 @@ func (c *compiler) compile(e *jq.Expr, in node, s *scope, out *jq.Need) (node, b
 			return n, true
 		}
 	}
-	c.delegated = c.delegated[:delegated]
 	return c.delegate(e, in, out)
 }
 
 // single compiles an expression whose one output is used by another.
 func (c *compiler) single(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bool) {
 	n, ok := c.compile(e, in, s, out)
-	return n, ok && n.many == nil
+	return n, ok && n.stream == nil
 }
 
 func (c *compiler) operands(exprs []*jq.Expr, in node, s *scope) ([]node, bool) {
@@ -73,10 +70,24 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 	case jq.Variable:
 		return c.variable(e.Var, s)
 	case jq.Field:
-		base, ok := c.single(e.Args[0], in, s, out.At(e.Name))
+		base, ok := c.compile(e.Args[0], in, s, out.At(e.Name))
+		if ok && base.stream != nil {
+			return each(base, func(held node) (node, bool) { return c.field(held, e.Name), true })
+		}
 		return c.field(base, e.Name), ok
+	case jq.Iterate:
+		base, ok := c.compile(e.Args[0], in, s, out.InArray())
+		return iteration(base, false), ok
+	case jq.Comma:
+		left, leftOK := c.compile(e.Args[0], in, s, out)
+		right, rightOK := c.compile(e.Args[1], in, s, out)
+		return comma(left, right), leftOK && rightOK
 	case jq.Try: // where the body fails, the row goes to gojq anyway
-		return c.single(e.Args[0], in, s, out)
+		if body := e.Args[0]; body.Op == jq.Iterate {
+			base, ok := c.compile(body.Args[0], in, s, out.InArray())
+			return iteration(base, true), ok
+		}
+		return c.compile(e.Args[0], in, s, out)
 	case jq.Pipe:
 		return c.pipe(e, in, s, out)
 	case jq.Bind:
@@ -88,12 +99,11 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 	case jq.Operator:
 		return c.operator(e, in, s, out)
 	case jq.Builtin:
-		return c.builtin(e, in, s)
+		return c.builtin(e, in, s, out)
 	case jq.Object:
 		return c.object(e, in, s, out)
 	case jq.Array:
-		elements, ok := c.operands(e.Args[0].Listed(), in, s)
-		return array(elements), ok && !slices.ContainsFunc(e.Args[0].Listed(), mayBeEmpty)
+		return c.array(e.Args[0], in, s, out)
 	case jq.Interpolate, jq.Index, jq.Slice:
 		args, ok := c.operands(e.Args, in, s)
 		switch {
@@ -107,10 +117,6 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 		}
 	}
 	return node{}, false
-}
-
-func mayBeEmpty(e *jq.Expr) bool {
-	return e.Is("select", 1) || e.Is("values", 0) || e.Is("empty", 0) || e.Op == jq.Pipe && slices.ContainsFunc(e.Args, mayBeEmpty)
 }
 
 func (c *compiler) variable(v *jq.Var, s *scope) (node, bool) {
@@ -209,30 +215,33 @@ func (c *compiler) hold(n node) (guard func() verdict, held node) {
 
 func (c *compiler) pipe(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bool) {
 	between := jq.Whole
-	if generates(e.Args[0], 0) {
-		return node{}, false
-	}
 	if e.Args[1].Uses().Closed {
 		between = e.Args[1].Need(out).Or(jq.Shallow)
 	}
-	left, ok := c.single(e.Args[0], in, s, between)
+	left, ok := c.compile(e.Args[0], in, s, between)
 	if !ok {
 		return node{}, false
 	}
+	return c.then(left, func(held node) (node, bool) { return c.compile(e.Args[1], held, s, out) })
+}
+
+// then compiles what follows a node, which gets each of its outputs.
+func (c *compiler) then(left node, rest func(held node) (node, bool)) (node, bool) {
+	if left.stream != nil {
+		return each(left, rest)
+	}
 	guard, held := c.hold(left)
-	right, ok := c.compile(e.Args[1], held, s, out)
+	right, ok := rest(held)
 	return right.after(guard, left.passes), ok
 }
 
 // bind evaluates source in one scope, and compiles what follows in another, with the variable added.
 func (c *compiler) bind(v *jq.Var, source *jq.Expr, in node, from, to *scope, rest func(*scope) (node, bool)) (node, bool) {
-	bound, ok := c.single(source, in, from, jq.Whole)
+	bound, ok := c.compile(source, in, from, jq.Whole)
 	if !ok {
 		return node{}, false
 	}
-	guard, held := c.hold(bound)
-	n, ok := rest(&scope{parent: to, variable: v, value: held})
-	return n.after(guard, bound.passes), ok
+	return c.then(bound, func(held node) (node, bool) { return rest(&scope{parent: to, variable: v, value: held}) })
 }
 
 // call inlines a function, or the argument that a parameter stands for.

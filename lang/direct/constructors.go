@@ -35,14 +35,32 @@ func (c *compiler) object(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 	return n, true
 }
 
-func array(elements []node) node {
-	parts := make([]part, len(elements))
-	for i, element := range elements {
-		parts[i] = part{[]byte{','}, element}
+func (c *compiler) array(content *jq.Expr, in node, s *scope, out *jq.Need) (node, bool) {
+	var parts []part
+	var all node
+	fixed := true
+	for i, e := range content.Listed() {
+		element, ok := c.compile(e, in, s, out.Element().Or(jq.Shallow))
+		if !ok {
+			return node{}, false
+		}
+		if all = comma(all, element); i == 0 {
+			all = element
+		}
+		parts, fixed = append(parts, part{[]byte{','}, element}), fixed && element.stream == nil && !mayBeEmpty(e)
+	}
+	if !fixed {
+		return collection(all), true
 	}
 	n := constructor('[', parts, ']')
 	n.key = keyConstructor('[', parts, ']')
-	return n
+	return n, true
+}
+
+// mayBeEmpty guesses whether e often has no output, for which a constructor would have to ask gojq.
+func mayBeEmpty(e *jq.Expr) bool {
+	return e.Op == jq.Call || e.Op == jq.Builtin && (e.Name == "select" || e.Name == "empty" || e.Name == "values" || selectsKind[e.Name] != nil) ||
+		(e.Op == jq.Pipe || e.Op == jq.If) && slices.ContainsFunc(e.Args, mayBeEmpty)
 }
 
 func constructor(opener byte, parts []part, closer byte) node {

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"math"
 	"regexp"
 	"slices"
 
@@ -18,15 +19,19 @@ func (c *compiler) delegate(e *jq.Expr, in node, out *jq.Need) (node, bool) {
 	if values, ok := c.constants(e, in); ok && len(values) == 1 {
 		return constant(values[0]), true
 	}
-	c.delegated = append(c.delegated, e)
 	d := &delegated{machine: jq.NewMachine(e, c.host), project: c.projector(in, e.Need(out))}
-	if generates(e, 0) {
-		return node{many: d.each}, true
-	}
 	if !uses.Volatile {
-		d.memory = map[string]rawjson.Value{}
+		d.memory = map[string]recorded{}
 	}
-	return node{guard: d.run, value: func() rawjson.Value { return d.result }, truthy: regexpLiteral(e, in)}, true
+	switch {
+	case !generates(e, 0):
+		return node{guard: d.single, value: func() rawjson.Value { return rawjson.Value(d.result[:len(d.result)-1]) }, truthy: regexpLiteral(e, in)}, true
+	case uses.Loops: // its outputs may be too many to hold, and whatever takes them may stop it
+		return node{stream: func(func(rawjson.Value) bool) func() bool { return func() bool { return false } }}, true
+	}
+	return node{stream: func(take func(rawjson.Value) bool) func() bool {
+		return func() bool { return d.run(math.MaxInt) && d.result.replay(take) }
+	}}, true
 }
 
 // constants returns the outputs of a closed expression if they are the same for every row, and few.
@@ -102,11 +107,10 @@ type delegated struct {
 	machine *jq.Machine
 	project func([]byte) []byte
 	input   []byte
-	result  rawjson.Value
-	outputs int
-	text    []byte
+	result  recorded
+	fresh   recorded
 
-	memory map[string]rawjson.Value // an empty value stands for no output; nil once it has not paid
+	memory map[string]recorded // nil once it has not paid
 	hits   int
 }
 
@@ -115,31 +119,32 @@ const (
 	maxRemembered      = 8192
 )
 
-func (d *delegated) each(yield func(rawjson.Value) bool) error {
-	d.input = d.project(d.input[:0])
-	return d.machine.Run(d.input, yield)
+func (d *delegated) single() verdict {
+	if !d.run(1) {
+		return unsure
+	}
+	return verdictOf(len(d.result) > 0)
 }
 
-func (d *delegated) run() verdict {
+// run sets the result, and reports whether there was no error and no more outputs than that.
+func (d *delegated) run(most int) bool {
 	d.input = d.project(d.input[:0])
 	if result, ok := d.memory[string(d.input)]; ok {
 		d.hits, d.result = d.hits+1, result
-		return verdictOf(len(result) > 0)
+		return true
 	}
-	d.outputs, d.text = 0, d.text[:0]
-	if err := d.machine.Run(d.input, d.take); err != nil || d.outputs > 1 {
-		return unsure
+	d.fresh = d.fresh[:0]
+	err := d.machine.Run(d.input, func(v rawjson.Value) bool {
+		most--
+		return d.fresh.add(v) && most >= 0
+	})
+	if d.result = d.fresh; err != nil || most < 0 {
+		return false
 	}
-	d.result = d.text
 	if d.memory != nil && len(d.input)+len(d.result) <= maxRememberedInput {
 		d.remember()
 	}
-	return verdictOf(d.outputs == 1)
-}
-
-func (d *delegated) take(v rawjson.Value) bool {
-	d.outputs, d.text = d.outputs+1, padded(append(d.text, v...))
-	return d.outputs == 1
+	return true
 }
 
 func (d *delegated) remember() {
@@ -150,5 +155,5 @@ func (d *delegated) remember() {
 		}
 		d.hits = 0
 	}
-	d.memory[string(d.input)] = d.result.Clone()
+	d.memory[string(d.input)] = slices.Clone(d.result)
 }

@@ -23,19 +23,19 @@ func verdictOf(b bool) verdict {
 	return no
 }
 
-// A node is a compiled expression with at most one output.
+// A node is a compiled expression.
 //
 // For each row, guard runs first and tells whether there is an output; then
 // value, test or key may fetch it. A node keeps its result in memory of its own,
-// which is safe because nothing here loops.
+// until it is evaluated again.
 type node struct {
 	guard func() verdict       // nil if there is always an output
 	value func() rawjson.Value // nil from it means unsure
 
 	// Optional.
-	test func() verdict                       // whether the value is true, without making it
-	key  func(dst []byte) []byte              // appends the value as a key; nil from it means unsure
-	many func(func(rawjson.Value) bool) error // replaces value where gojq may give several
+	test   func() verdict          // whether the value is true, without making it
+	key    func(dst []byte) []byte // appends the value as a key; nil from it means unsure
+	stream stream                  // replaces value where there may be several outputs
 
 	// What is known before any row.
 	constant rawjson.Value

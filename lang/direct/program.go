@@ -10,7 +10,6 @@ package direct
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"runq/lang/jq"
@@ -43,11 +42,9 @@ type Program struct {
 	// Passes lets through every row that gives an output, and Holds every row that gives a true one.
 	Passes, Holds runs.Filter
 
-	// Direct is set if gojq sees only rows of unexpected types, and the parts listed in Delegated.
-	Direct    bool
-	Delegated []*jq.Expr
-
 	node    node
+	run     func() bool // for a node with a stream, records its outputs
+	outputs recorded
 	machine *jq.Machine
 	project func([]byte) []byte
 	text    []byte
@@ -78,8 +75,9 @@ func (env *Env) Compile(e *jq.Expr, row *Row, o Options) *Program {
 	}
 	c := &compiler{env: env, host: host, row: row, added: o.Added, budget: 5000}
 	if n, ok := c.compile(e, c.path(nil), nil, o.Out); ok {
-		p.node, p.Delegated = n, c.delegated
-		p.Direct = !slices.Contains(c.delegated, e)
+		if p.node = n; n.stream != nil {
+			p.run = n.outputs(p.outputs.add)
+		}
 		p.Passes, p.Holds = n.passes.filter(), n.passes.and(n.truthy).filter()
 	}
 	return p
@@ -103,13 +101,17 @@ func (env *Env) Evaluate(e *jq.Expr) ([]rawjson.Value, error) {
 
 // Each yields the outputs for the current row, until yield returns false or the program fails.
 func (p *Program) Each(yield func(rawjson.Value) bool) error {
+	if p.run != nil {
+		if p.outputs = p.outputs[:0]; !p.run() {
+			return p.fallBack(yield)
+		}
+		p.outputs.replay(yield)
+		return nil
+	}
 	switch p.node.check() {
 	case no:
 		return nil
 	case yes:
-		if p.node.many != nil {
-			return p.node.many(yield)
-		}
 		if v := p.node.value(); v != nil {
 			yield(v)
 			return nil
@@ -144,7 +146,7 @@ func (p *Program) countSlowly() (n int, err error) {
 
 // One returns the only output, or nil if there is none.
 func (p *Program) One() (rawjson.Value, error) {
-	if p.node.many == nil && p.node.check() == yes {
+	if p.run == nil && p.node.check() == yes {
 		if v := p.node.value(); v != nil {
 			return v, nil
 		}

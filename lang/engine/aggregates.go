@@ -45,7 +45,7 @@ func appendOrNull(dst []byte, v rawjson.Value) []byte {
 
 type counts []int
 
-func (c *counts) grow() { *c = append(*c, 0) }
+func (c *counts) grow() { *c = append(doubling(*c, 1), 0) }
 
 func (c *counts) add(group int, _ rawjson.Value, _ *place) error {
 	(*c)[group]++
@@ -201,21 +201,25 @@ func (s *sets) merge(group int, other aggregate, from int) {
 func (s *sets) appendResult(dst []byte, group int) []byte {
 	values := slices.Collect(maps.Keys(s.groups[group]))
 	dst = append(dst, '[')
-	for _, o := range sortedValues(values) {
+	for _, o := range sortedTexts(values) {
 		dst = append(rawjson.Separate(dst), values[o.index]...)
 	}
 	return append(dst, ']')
 }
 
+func sortedTexts(texts []string) []ranked {
+	return sortedValues(len(texts), func(i int) rawjson.Value { return rawjson.Value(texts[i]) })
+}
+
 // sortedValues returns the order of JSON texts in jq's sense.
-func sortedValues(values []string) []ranked {
+func sortedValues(n int, value func(int) rawjson.Value) []ranked {
 	var keys []byte
-	ends := make([]int, len(values)+1)
-	for i, v := range values {
-		keys = rawjson.AppendSortKey(keys, rawjson.Value(v))
+	ends := make([]int, n+1)
+	for i := range n {
+		keys = rawjson.AppendSortKey(doubling(keys, len(value(i))+16), value(i))
 		ends[i+1] = len(keys)
 	}
-	return sortByBytes(len(values), func(i int) []byte { return keys[ends[i]:ends[i+1]] })
+	return sortByBytes(n, func(i int) []byte { return keys[ends[i]:ends[i+1]] })
 }
 
 type percentiles struct {
@@ -261,7 +265,7 @@ func (p *percentiles) appendResult(dst []byte, group int) []byte {
 	for _, f := range s.numbers {
 		s.others = append(s.others, string(rawjson.AppendKey(nil, rawjson.AppendFloat(nil, f))))
 	}
-	return append(dst, s.others[sortedValues(s.others)[rank].index]...)
+	return append(dst, s.others[sortedTexts(s.others)[rank].index]...)
 }
 
 // nthSmallest reorders the numbers only as far as it must.

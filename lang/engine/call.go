@@ -103,5 +103,5 @@ func (b *runBuckets[T]) add(origin runs.Origin, item T) {
 		}
 		b.place, b.last = origin.Place, i
 	}
-	b.items[b.last] = append(b.items[b.last], item)
+	b.items[b.last] = append(doubling(b.items[b.last], 1), item)
 }

@@ -41,8 +41,7 @@ type intake struct {
 	second *jq.Need // for rows that play another part
 	origin bool     // the row's time matters later
 
-	key  *compile.Arg // may be nil
-	keys *keySet      // set by collect
+	key *compile.Arg // may be nil
 
 	untimed *atomic.Int64 // set for a time stage; it counts the rows that were left out
 	at      *compile.Arg
@@ -67,7 +66,6 @@ const (
 
 // collect starts the task that takes a flow into a stage.
 func (s *scope) collect(f flow, in intake) rowStream {
-	in.keys = &keySet{}
 	return s.start(&task{label: in.label, flow: f, uses: in.uses, prepare: in.prepare, held: in.held, newSink: in.newSink})
 }
 
@@ -82,7 +80,7 @@ type collector struct {
 	project [keepAsSecond + 1]func([]byte) []byte
 
 	scratch []byte
-	known   map[string]*key
+	keys    laneKeys
 	rows    []row
 	order   []ranked
 	slab    []byte
@@ -90,7 +88,7 @@ type collector struct {
 }
 
 func (in *intake) newSink(l *lane, p *port) sink {
-	c := &collector{intake: in, lane: l, port: p, key: l.argument(in.key, p), known: map[string]*key{}}
+	c := &collector{intake: in, lane: l, port: p, key: l.argument(in.key, p)}
 	c.project[keep], c.project[keepAsSecond] = p.projector(in.keep), p.projector(in.second)
 	if in.untimed != nil {
 		c.clock = l.clock(in.at, p)
@@ -127,10 +125,7 @@ func (c *collector) describe(r *row, dst []byte) (result fate) {
 		if c.scratch, ok = c.key.appendKey(c.scratch[:0]); !ok {
 			return drop
 		}
-		if r.key = c.known[string(c.scratch)]; r.key == nil {
-			r.key = c.keys.intern(c.scratch)
-			c.known[r.key.text] = r.key
-		}
+		r.key = c.keys.intern(c.scratch)
 	}
 	r.data, r.textAt, r.position = dst, len(dst), c.lane.position()
 	return result
@@ -183,15 +178,3 @@ func (c *collector) flush() []row {
 }
 
 func wrongType(v rawjson.Value, want string) error { return fmt.Errorf("got %.40s, want %s", v, want) }
-
-// nextSlab returns an empty slab, larger than the last up to a point, with room for at least n items.
-func nextSlab[T any](last []T, n int) []T {
-	const largest, hugeFrom = 8 << 20, 4 << 20
-	var item T
-	size := int(unsafe.Sizeof(item))
-	slab := make([]T, 0, max(n, min(2*cap(last), largest/size)))
-	if cap(slab)*size >= hugeFrom {
-		preferHugePages(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(slab))), cap(slab)*size))
-	}
-	return slab
-}

@@ -14,7 +14,8 @@ import (
 // jq adds a jq step to a flow.
 func (s *scope) jq(step *compile.Step, f flow) flow {
 	label, d := "the jq at "+step.Span.String(), s.demands[step]
-	if step.JQ.Uses().Serial {
+	// Only the serial way can stop in the middle of an endless generator, as in jq -n 'repeat(1)' | head.
+	if uses := step.JQ.Uses(); uses.Serial || uses.Loops && (f.rest != nil || s.Reader.Plain && f.wholeRuns) {
 		return s.serialJQ(step, f, label)
 	}
 	selects := step.JQ.OnlySelects()

@@ -37,7 +37,7 @@ func buildOrder(u *use, f flow) flow {
 	rows := u.collect(f, in)
 	return flow{rows: func(yield func(batch) bool) error {
 		var all []*row
-		err := rows.each(func(r *row) { all = append(all, r) })
+		err := rows.each(func(r *row) { all = append(doubling(all, 1), r) })
 		if err == nil {
 			newEmitter(yield, asItIs).addAll(arranged(all, sortByBytes(len(all), func(i int) []byte { return all[i].extra() })))
 		}

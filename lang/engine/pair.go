@@ -41,16 +41,17 @@ func buildPair(u *use, f flow) flow {
 		closedMatter := wanted.AllowsFilled("close") // a search for the unclosed need not see millions of others
 		return byRun(func(rows []*row) bool {
 			var open perKey[openRows]
+			var spare [][]openRow // of keys that have nothing open now
 			for i, r := range rows {
 				roles, list := r.extra()[0], open.of(r)
 				if roles&closes != 0 {
-					opener := list.take(runs.Time(binary.LittleEndian.Uint64(r.extra()[1:])))
+					opener := list.take(runs.Time(binary.LittleEndian.Uint64(r.extra()[1:])), &spare)
 					if closedMatter && !out.add(pair{opener, r}) {
 						return false
 					}
 				}
 				if roles&opens != 0 {
-					list.add(numbered{r, i})
+					list.add(numbered{r, i}, &spare)
 				}
 			}
 			var left []numbered
@@ -123,12 +124,15 @@ type openRow struct {
 	next, prev int32 // for a gap, slots nearer to the next open rows
 }
 
-func (o *openRows) add(r numbered) {
+func (o *openRows) add(r numbered, spare *[][]openRow) {
+	if last := len(*spare) - 1; o.slots == nil && last >= 0 {
+		o.slots, *spare = (*spare)[last], (*spare)[:last]
+	}
 	o.slots, o.count = append(o.slots, openRow{numbered: r, at: r.at()}), o.count+1
 }
 
 // take removes and returns the row nearest the time, the older on a tie, or nil. NoTime is before all.
-func (o *openRows) take(when runs.Time) *row {
+func (o *openRows) take(when runs.Time, spare *[][]openRow) *row {
 	if o.count == 0 {
 		return nil
 	}
@@ -147,7 +151,7 @@ func (o *openRows) take(when runs.Time) *row {
 	r := slot.row
 	slot.row, slot.next, slot.prev = nil, int32(i+1), int32(i-1)
 	if o.count--; o.count == 0 {
-		o.slots = o.slots[:0]
+		o.slots, *spare = nil, append(*spare, o.slots[:0])
 	}
 	return r
 }

@@ -38,7 +38,7 @@ func radixSort(items []ranked) {
 	for _, item := range items {
 		differing |= uint64(item.rank - least)
 	}
-	from, to := items, make([]ranked, len(items))
+	from, to := items, slab[ranked](len(items))[:len(items)]
 	for shift := 0; differing>>shift != 0; shift += bits {
 		if differing>>shift&mask == 0 {
 			continue
@@ -125,7 +125,7 @@ func (h *heapOf[T]) down(i int) {
 // sortByBytes returns the order of n items by their keys, stably. It sorts by
 // eight bytes at a time, and looks further only where those are equal.
 func sortByBytes(n int, key func(int) []byte) []ranked {
-	items := make([]ranked, n)
+	items := slab[ranked](n)[:n]
 	for i := range items {
 		items[i].index = i
 	}

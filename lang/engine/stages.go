@@ -168,7 +168,7 @@ func (f flow) runsInTurn() bool {
 }
 
 func sortedByTime(rows []*row) []*row {
-	order := make([]ranked, len(rows))
+	order := slab[ranked](len(rows))[:len(rows)]
 	for i, r := range rows {
 		order[i] = ranked{int64(r.at()), i}
 	}
@@ -177,7 +177,7 @@ func sortedByTime(rows []*row) []*row {
 }
 
 func arranged[T any](items []T, order []ranked) []T {
-	sorted := make([]T, len(items))
+	sorted := slab[T](len(items))[:len(items)]
 	for i, o := range order {
 		sorted[i] = items[o.index]
 	}

@@ -109,7 +109,7 @@ func buildStats(u *use, f flow) flow {
 		if u.Arg("by") == nil && len(s.total.firsts) == 0 {
 			s.total.group(nil, firstRow{origin: u.scope.origin})
 		}
-		newEmitter(yield, s.builder()).addAll(sortedValues(s.total.keys.keys))
+		newEmitter(yield, s.builder()).addAll(sortedValues(s.total.keys.size(), s.total.keys.key))
 		return nil
 	}}
 }
@@ -141,9 +141,9 @@ func (s *statsUse) newTally() *tally {
 
 // group returns the number of a key's group, and starts it with the given row if it is new.
 func (t *tally) group(key []byte, first firstRow) int {
-	n := t.keys.number(key)
+	n := t.keys.number(key, hashOf(key))
 	if n == len(t.firsts) {
-		t.firsts = append(t.firsts, first)
+		t.firsts = append(doubling(t.firsts, 1), first)
 		for _, column := range t.columns {
 			column.grow()
 		}
@@ -169,7 +169,10 @@ func (s *statsUse) newSink(l *lane, in *port) sink {
 		if s.ordered {
 			here.Position = l.position()
 		}
-		if group = t.keys.number(key); group == len(t.firsts) {
+		if by != nil {
+			group = t.keys.number(key, hashOf(key))
+		}
+		if group == len(t.firsts) {
 			here.Position = l.position()
 			t.group(key, firstRow{here, in.where(true)})
 		} else if s.ordered && here.Before(t.firsts[group].place.Position) {
@@ -209,8 +212,8 @@ func (s *statsUse) merge(t *tally) {
 		s.total = t
 		return
 	}
-	for from, key := range t.keys.keys {
-		to := s.total.group([]byte(key), t.firsts[from])
+	for from := range t.firsts {
+		to := s.total.group(t.keys.key(from), t.firsts[from])
 		if t.firsts[from].place.before(s.total.firsts[to].place) {
 			s.total.firsts[to] = t.firsts[from]
 		}
@@ -228,7 +231,7 @@ func (s *statsUse) builder() func([]byte, ranked) ([]byte, runs.Origin) {
 	}
 	return func(dst []byte, group ranked) ([]byte, runs.Origin) {
 		dst = append(dst, '{')
-		if key := rawjson.Value(s.total.keys.keys[group.index]); name == "" && key.Kind() == rawjson.KindObject {
+		if key := s.total.keys.key(group.index); name == "" && key.Kind() == rawjson.KindObject {
 			dst = appendInOrder(dst, key, order)
 		} else if by != nil {
 			dst = appendField(dst, cmp.Or(name, "key"), key)

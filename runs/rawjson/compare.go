@@ -61,8 +61,8 @@ func AppendKey(dst []byte, v Value) []byte {
 		return append(dst, ']')
 	case KindObject:
 		dst = append(dst, '{')
-		for _, f := range sortedFields(v) {
-			dst = AppendKey(append(AppendBytes(Separate(dst), f.key), ':'), f.value)
+		for _, f := range v.SortedFields(nil) {
+			dst = AppendKey(append(AppendBytes(Separate(dst), f.Key), ':'), f.Value)
 		}
 		return append(dst, '}')
 	}
@@ -87,13 +87,13 @@ func AppendSortKey(dst []byte, v Value) []byte {
 		}
 		return append(dst, end)
 	case KindObject:
-		fields := sortedFields(v)
+		fields := v.SortedFields(nil)
 		for _, f := range fields {
-			dst = appendTextKey(append(dst, end+1), f.key)
+			dst = appendTextKey(append(dst, end+1), f.Key)
 		}
 		dst = append(dst, end)
 		for _, f := range fields {
-			dst = AppendSortKey(dst, f.value)
+			dst = AppendSortKey(dst, f.Value)
 		}
 	}
 	return dst
@@ -137,17 +137,19 @@ func appendFloatKey(dst []byte, f float64) []byte {
 	return binary.BigEndian.AppendUint64(dst, bits)
 }
 
-type field struct {
-	key   []byte
-	value Value
+// A Field is a key, unescaped, and its value.
+type Field struct {
+	Key   []byte
+	Value Value
 }
 
-func sortedFields(object Value) []field {
-	var fields []field
-	for key, value := range object.Fields() {
-		fields = append(fields, field{key, value})
+// SortedFields returns an object's fields by key, each key once, in the memory of reuse.
+func (v Value) SortedFields(reuse []Field) []Field {
+	fields := reuse[:0]
+	for key, value := range v.Fields() {
+		fields = append(fields, Field{key, value})
 	}
 	slices.Reverse(fields) // so that the last of equal keys stays
-	slices.SortStableFunc(fields, func(a, b field) int { return bytes.Compare(a.key, b.key) })
-	return slices.CompactFunc(fields, func(a, b field) bool { return bytes.Equal(a.key, b.key) })
+	slices.SortStableFunc(fields, func(a, b Field) int { return bytes.Compare(a.Key, b.Key) })
+	return slices.CompactFunc(fields, func(a, b Field) bool { return bytes.Equal(a.Key, b.Key) })
 }

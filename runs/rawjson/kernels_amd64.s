@@ -165,6 +165,7 @@ TEXT ·markAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTB Probe_bytes+1(BX), Y9
 	VPBROADCASTB Probe_bytes+2(BX), Y10
 	VPBROADCASTB Probe_bytes+3(BX), Y11
+	MOVBLZX      Probe_common(BX), R12
 	PCALIGN      $32
 
 block:
@@ -172,7 +173,7 @@ block:
 	PAIR(32, R8, R9, Y8, Y9, Y1)
 	VPOR      Y0, Y1, Y2
 	VPMOVMSKB Y2, AX
-	TESTL     AX, AX
+	ORL       R12, AX
 	JNZ       closer
 
 next:

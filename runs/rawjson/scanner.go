@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"bytes"
+	"hash/maphash"
 	"math"
 )
 
@@ -29,6 +30,8 @@ type Scanner struct {
 	marks   [maxMarks]int32 // spans count from these offsets; the first is always 0
 	escapes uint64          // bit i%64 is set if the string after mark i may not be canonical
 	scratch []byte
+
+	spellings *[64]spelling
 }
 
 type pathNode struct {
@@ -157,10 +160,38 @@ func (s *Scanner) Get(slot Slot) Value {
 	if s.canonical || !sp.loose && sp.strings&s.escapes == 0 {
 		return v
 	}
+	return s.respell(v)
+}
+
+// A spelling is a short string as it was written, and then its canonical text.
+type spelling struct {
+	text            [190]byte
+	written, length uint8
+}
+
+// respell returns v as canonical text. The strings with escapes are mostly the same few names, so it remembers them.
+func (s *Scanner) respell(v Value) Value {
 	start := len(s.scratch)
-	s.scratch = AppendCanonical(s.scratch, v)
+	if len(v) < 8 || len(v) > len(spelling{}.text)/2 || v[0] != '"' {
+		s.scratch = AppendCanonical(s.scratch, v)
+		return s.scratch[start:]
+	}
+	if s.spellings == nil {
+		s.spellings = new([64]spelling)
+	}
+	known := &s.spellings[maphash.Bytes(spellingSeed, v)%64]
+	if string(known.text[:known.written]) == string(v) {
+		s.scratch = append(s.scratch, known.text[known.written:known.length]...)
+		return s.scratch[start:]
+	}
+	if s.scratch = AppendCanonical(s.scratch, v); len(v)+len(s.scratch)-start <= len(known.text) {
+		known.written = uint8(copy(known.text[:], v))
+		known.length = known.written + uint8(copy(known.text[len(v):], s.scratch[start:]))
+	}
 	return s.scratch[start:]
 }
+
+var spellingSeed = maphash.MakeSeed()
 
 func (n *pathNode) child(key []byte) *pathNode {
 	for _, child := range n.children {

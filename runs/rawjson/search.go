@@ -18,6 +18,7 @@ func (m Bitmap) Set(offset int) { m[offset/64] |= 1 << (offset % 64) }
 type Probe struct {
 	offsets [4]int // the first two bytes are the pair that is rarest
 	bytes   [4]byte
+	common  bool // the pair is so frequent that testing it first would only mislead the branch predictor
 }
 
 // NewProbe picks the bytes of a literal that are rarest in a sample of the text.
@@ -45,7 +46,9 @@ func NewProbe(literal string, sample []byte) Probe {
 	}
 	// The last byte tells a name from the longer ones that it begins.
 	third := slices.IndexFunc(rare, func(offset int) bool { return offset != best.offsets[0] && offset != best.offsets[1] })
-	return probeAt(literal, best.offsets[0], best.offsets[1], rare[max(third, 0)], len(literal)-1)
+	best = probeAt(literal, best.offsets[0], best.offsets[1], rare[max(third, 0)], len(literal)-1)
+	best.common = fewest > len(sample)/2048
+	return best
 }
 
 func probeAt(literal string, offsets ...int) (p Probe) {
