@@ -42,7 +42,13 @@ func (f Filter) Or(g Filter) Filter {
 	if f.isEverything() || g.isEverything() {
 		return Everything
 	}
-	return slices.Concat(f, g)
+	either := slices.Clone(f)
+	for _, c := range g {
+		if !slices.ContainsFunc(f, func(known Case) bool { return slices.EqualFunc(known, c, Test.equal) }) {
+			either = append(either, c)
+		}
+	}
+	return either
 }
 
 // And returns a filter that lets through at least what both do.
@@ -97,6 +103,10 @@ func (f Filter) Events() (names []string, limited bool) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), true
+}
+
+func (t Test) equal(u Test) bool {
+	return t.Op == u.Op && t.Text == u.Text && slices.Equal(t.Path, u.Path)
 }
 
 func (t Test) on(key string) bool { return len(t.Path) == 1 && t.Path[0] == key }

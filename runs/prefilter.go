@@ -29,18 +29,22 @@ func (f Filter) Literals(sample []byte) []string {
 		}
 		return counts[literal]
 	}
-	for _, c := range slices.SortedStableFunc(slices.Values(f), func(a, b Case) int { return len(a) - len(b) }) {
-		var choices []string
+	choices, serves := make([][]string, len(f)), map[string]int{}
+	for i, c := range f {
 		for _, t := range c {
 			if literal := t.literal(); literal != "" {
-				choices = append(choices, literal)
+				choices[i], serves[literal] = append(choices[i], literal), serves[literal]+1
 			}
 		}
-		if choices == nil {
+		if choices[i] == nil {
 			return nil
 		}
+	}
+	// A search costs about as much as a match in every 4 KiB, and one literal may serve several cases.
+	cost := func(literal string) int { return (count(literal) + len(sample)>>12 + 1) * len(f) / serves[literal] }
+	for _, choices := range slices.SortedStableFunc(slices.Values(choices), func(a, b []string) int { return len(a) - len(b) }) {
 		if !slices.ContainsFunc(choices, func(choice string) bool { return widen(literals, choice, count, len(sample)) }) {
-			literals = append(literals, slices.MinFunc(choices, func(a, b string) int { return cmp.Or(count(a)-count(b), len(b)-len(a)) }))
+			literals = append(literals, slices.MinFunc(choices, func(a, b string) int { return cmp.Or(cost(a)-cost(b), len(b)-len(a)) }))
 		}
 		if len(literals) > 12 || len(literals) > 2 && !rawjson.Vectorized {
 			return nil

@@ -44,6 +44,7 @@ func (u *use) noteEach(l *lane, in *port, next func(*port) func()) func() {
 
 func (u *use) noteUnless(o *op) {
 	var met atomic.Bool
+	var failure atomic.Pointer[func()] // which rows are tried before one meets the condition is chance, so an error counts only if none does
 	o.bind = func(l *lane, in *port, next func(*port) func()) func() {
 		if met.Load() { // in an earlier pass
 			return next(in)
@@ -52,8 +53,13 @@ func (u *use) noteUnless(o *op) {
 		l.looksAt(in, condition.Holds)
 		pass := next(in)
 		return func() {
-			if !met.Load() && condition.holds() {
-				met.Store(true)
+			if !met.Load() {
+				if holds, err := condition.True(); holds {
+					met.Store(true)
+				} else if err != nil && failure.Load() == nil {
+					at := in.where(false)
+					failure.Store(new(func() { u.fail(condition.span, at, err) }))
+				}
 			}
 			pass()
 		}
@@ -61,6 +67,9 @@ func (u *use) noteUnless(o *op) {
 	o.finish = func() error {
 		if met.Load() {
 			return nil
+		}
+		if report := failure.Swap(nil); report != nil {
+			(*report)()
 		}
 		texts, err := u.values(u.Arg("text").Expr, u.Arg("text").Span)
 		for _, text := range texts {
