@@ -115,6 +115,11 @@ func canFollow(p *compile.Pipeline) error {
 		if step.Stage != nil && !stageNamed(step.Stage.Name.Text()).follows {
 			return refuse(step.Stage.Name.Text(), step.Span)
 		}
+		if step.Stage != nil && step.Stage.Arg("pipeline") != nil {
+			if err := canFollow(step.Stage.Arg("pipeline").Pipeline); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -17,6 +17,9 @@ var noteStage = &stage{
 	keeps:   keepsRows,
 	follows: true,
 	build: func(u *use, f flow) flow {
+		if u.quiet {
+			return f
+		}
 		o := u.op()
 		o.bind = u.noteEach
 		if u.Arg("unless") != nil {

@@ -21,6 +21,7 @@ type scope struct {
 	env       *direct.Env
 	source    *source     // the runs in view
 	origin    runs.Origin // of a row that is made from nothing
+	quiet     bool        // its notes are left out
 }
 
 // A variable is a global, evaluated when it is first needed.
@@ -62,7 +63,7 @@ func (e *Engine) rootScope() *scope {
 
 // child returns a scope in which variables can be bound again.
 func (s *scope) child() *scope {
-	c := &scope{Engine: s.Engine, variables: map[*jq.Var]*variable{}, source: s.source, origin: s.origin}
+	c := &scope{Engine: s.Engine, variables: map[*jq.Var]*variable{}, source: s.source, origin: s.origin, quiet: s.quiet}
 	maps.Copy(c.variables, s.variables)
 	global := func(v *jq.Var) *jq.Constant { return c.variables[v].value }
 	c.env = &direct.Env{Reference: s.Reference, Host: jq.Host{Global: global, Stderr: s.Stderr}}

@@ -27,7 +27,7 @@ var stages []*stage
 func init() { // not an initialiser, because union refers back to this list
 	stages = []*stage{
 		statsStage, groupStage, orderStage, takeStage, tailStage, windowStage, joinStage,
-		pairStage, clusterStage, sequenceStage, aroundStage, unionStage, noteStage, historyStage, fromStage,
+		pairStage, clusterStage, sequenceStage, aroundStage, unionStage, noteStage, quietStage, historyStage, fromStage,
 	}
 }
 
@@ -150,7 +150,7 @@ func (u *use) inTimeOrder(f flow, in intake) func(visit func([]*row) bool) error
 		if err != nil {
 			return err
 		}
-		if n := in.untimed.Load(); n > 0 {
+		if n := in.untimed.Load(); n > 0 && !u.quiet {
 			u.note(fmt.Sprintf("%s left out %s with no time", u.label(), plural(int(n), "row")), false)
 		}
 		visitAll()
