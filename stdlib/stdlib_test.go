@@ -1,23 +1,41 @@
 package stdlib
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"runq/cmd/runq/render"
 	"runq/lang/compile"
 	"runq/lang/engine"
+	"runq/lang/syntax"
 	"runq/lang/testblock"
 	"runq/runs/rawjson"
 )
 
 var config = &compile.Config{Stages: engine.Stages(), Formats: render.Formats, Globals: map[string]rawjson.Value{"$paths": rawjson.Array()}}
 
-func TestBlocks(t *testing.T) {
+func libraryFiles(t *testing.T) []*compile.File {
+	t.Helper()
 	files, err := Shelf().Files()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, file := range files {
+	return files
+}
+
+// public returns the library's declarations of one kind that users see, by name.
+func public(t *testing.T, kind string) (decls []compile.Decl) {
+	t.Helper()
+	for _, file := range libraryFiles(t) {
+		decls = append(decls, file.Decls(kind)...)
+	}
+	slices.SortStableFunc(decls, func(a, b compile.Decl) int { return strings.Compare(a.Name.Text(), b.Name.Text()) })
+	return slices.DeleteFunc(decls, compile.Decl.IsPrivate)
+}
+
+func TestBlocks(t *testing.T) {
+	for _, file := range libraryFiles(t) {
 		t.Run(file.Path, func(t *testing.T) {
 			for _, err := range config.Check(file) {
 				t.Error(err)
@@ -32,5 +50,40 @@ func TestBlocks(t *testing.T) {
 				})
 			}
 		})
+	}
+}
+
+func TestEveryQueryHasHelp(t *testing.T) {
+	for _, d := range public(t, "query") {
+		if !strings.Contains(d.Doc(), ".\n\nColumns: ") {
+			t.Errorf("%s: %s needs a comment: a sentence on what it answers, a blank line, then Columns: …", d.Name, d.Name.Text())
+		}
+	}
+}
+
+func TestEveryQueryIsTested(t *testing.T) {
+	called := map[string]bool{}
+	for _, file := range libraryFiles(t) {
+		for _, d := range file.Decls("test") {
+			test, err := syntax.ParseTest(d.Decl)
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := config.CompileIn(file, test.Run)
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan.Walk(func(step *compile.Step) {
+				// Being called by another query is not enough, or one test of triage would cover them all.
+				if step.Call != nil && step.Span.Source == d.Span.Source && d.Span.Start <= step.Span.Start && step.Span.End <= d.Span.End {
+					called[step.Call.Name] = true
+				}
+			})
+		}
+	}
+	for _, d := range public(t, "query") {
+		if !called[d.Name.Text()] {
+			t.Errorf("%s: no test block calls %s", d.Name, d.Name.Text())
+		}
 	}
 }

@@ -1,0 +1,97 @@
+package stdlib
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"runq/lang/compile"
+)
+
+var update = flag.Bool("update", false, "rewrite "+referencePath)
+
+const referencePath = "../docs/library.md"
+
+const referenceIntro = `# The standard library
+
+<!-- Generated from the comments in stdlib/*.rq by: go test ./stdlib -update -->
+
+Call a query from the shell as ` + "`runq tests status=failed`" + `, or in a pipeline as ` + "`tests(status: \"failed\")`" + `.
+` + "`runq help NAME`" + ` prints the same text as this page.
+
+- A query that is ` + "`per run`" + ` answers once for each chosen run. Its column ` + "`at`" + ` is the file and line of the evidence.
+- An empty parameter filters nothing, unless the query says that it then takes the first failure.
+- A ` + "`test`" + ` is a whole name; else its end, after a dot, a slash or ›; else the same with the arguments cut. It is never a substring.
+- A note on standard error tells "not recorded" from "none".
+`
+
+func TestReferenceIsCurrent(t *testing.T) {
+	want := reference(t)
+	if *update {
+		if err := os.WriteFile(referencePath, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := os.ReadFile(referencePath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.ReplaceAll(string(got), "\r\n", "\n") != want {
+		t.Errorf("%s is stale; run go test ./stdlib -update", referencePath)
+	}
+}
+
+func reference(t *testing.T) string {
+	var page strings.Builder
+	queries := public(t, "query")
+	page.WriteString(referenceIntro + "\n| Query | Answers |\n|---|---|\n")
+	for _, d := range queries {
+		answers, _, _ := strings.Cut(d.Doc(), "\n\n")
+		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s |\n", d.Name.Text(), prose(strings.ReplaceAll(answers, "\n", " ")))
+	}
+	page.WriteString("\n## Queries\n")
+	for _, d := range queries {
+		q, err := d.Query()
+		if err != nil {
+			t.Fatal(err)
+		}
+		header := d.File.Source.Text[d.Span.Start:q.Body.Span.Start]
+		page.WriteString(entry(d, header[:strings.LastIndex(header, "{")]))
+	}
+	page.WriteString("\n## Functions\n\nThese are jq functions that the queries share. Your own queries can call them too.\n")
+	for _, d := range public(t, "def") {
+		header, _, _ := strings.Cut(d.Span.Text(), ":")
+		page.WriteString(entry(d, header))
+	}
+	return page.String()
+}
+
+func entry(d compile.Decl, signature string) string {
+	blocks := []string{"### " + d.Name.Text(), fenced(strings.Join(strings.Fields(signature), " "))}
+	for paragraph := range strings.SplitSeq(d.Doc(), "\n\n") {
+		switch {
+		case strings.Contains("\n"+paragraph, "\n "): // laid out by hand
+			blocks = append(blocks, fenced(paragraph))
+		case paragraph != "":
+			blocks = append(blocks, prose(paragraph))
+		}
+	}
+	return fmt.Sprintf("\n%s\n\nSource: [%s](../stdlib/%[2]s)\n", strings.Join(blocks, "\n\n"), d.File.Path)
+}
+
+func fenced(text string) string { return "```\n" + text + "\n```" }
+
+var codeOrMarkup = regexp.MustCompile("`[^`]*`|[\\\\*<|[]")
+
+// prose escapes what Markdown would take for markup in a comment, outside its code spans.
+func prose(text string) string {
+	return codeOrMarkup.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return `\` + match
+	})
+}
