@@ -147,7 +147,7 @@ func (e *Emitter) add(text []byte, r record) {
 // line end, until the query has enough. A line over MaxRecord is cut to its
 // first 4 KiB. The text is valid only during the call.
 func (e *Emitter) Lines(file *File, visit func(line int, text []byte)) error {
-	r, err := file.Open()
+	r, err := e.feed.tail.open(file)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type feed struct {
 	untimed  atomic.Bool // many lines in a row have had no time
 }
 
-func newFeed(p *pass, part *Part, index int, tail *Tail) *feed {
+func newFeed(p *pass, part *Part, index int, tail *tailPass) *feed {
 	f := &feed{pass: p, part: part, index: index, tail: tail.of(part), handover: &handover{ready: make(chan struct{}), time: NoTime}}
 	close(f.handover.ready)
 	if part.File != nil {
@@ -118,7 +118,7 @@ func (f *feed) produceSlices(file io.ReaderAt, size int64) error {
 	// The file must stay open until the last chunk is loaded.
 	select {
 	case <-f.handover.ready:
-		return f.tail.reached(file, size, f.handover)
+		return f.tail.reached(file, f.handover)
 	case <-f.stop:
 		return nil
 	}
@@ -132,7 +132,7 @@ func (f *feed) blocks(file *File, r io.Reader) *blocks {
 
 func (f *feed) produceStream() error {
 	file := f.part.File
-	r, err := file.Open()
+	r, err := f.tail.open(file)
 	if err != nil {
 		return err
 	}

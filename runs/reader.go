@@ -67,7 +67,7 @@ type pass struct {
 	stop       chan struct{}
 }
 
-func (r *Reader) read(run *Run, filter Filter, tail *Tail, newWorker func() Worker) error {
+func (r *Reader) read(run *Run, filter Filter, tail *tailPass, newWorker func() Worker) error {
 	parts, err := run.Parts()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (r *Reader) read(run *Run, filter Filter, tail *Tail, newWorker func() Work
 	}
 	feeds := make(chan *feed, len(parts))
 	for i := range parts {
-		if part := &parts[i]; filter.Reads(part) && (!part.AtEnd || !tail.growing()) {
+		if part := &parts[i]; filter.Reads(part) && tail.reads(part) {
 			feeds <- newFeed(p, part, i, tail)
 		}
 	}

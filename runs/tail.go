@@ -2,7 +2,11 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
+	"io/fs"
+	"maps"
 	"sync/atomic"
 )
 
@@ -13,47 +17,97 @@ import (
 type Tail struct {
 	reader *Reader
 	run    *Run
+	last   *tailPass // the last that succeeded; nil before it
+}
+
+// A tailPass is one reading by a Tail. It changes nothing of the one before it, so a failed one can be dropped.
+type tailPass struct {
+	before *tailPass // emptied once this one has succeeded
+	ended  bool      // the run has written its last file
+	final  bool      // and no file is changing any more
+	stamps map[partKey]stamp
 	parts  map[partKey]*partTail
-	final  bool
 }
 
 type partKey struct{ source, path string }
 
-// Tail starts to follow a run.
-func (r *Reader) Tail(run *Run) *Tail {
-	return &Tail{reader: r, run: run, parts: map[partKey]*partTail{}}
+func keyOf(part *Part) partKey {
+	if part.File == nil {
+		return partKey{source: part.Source}
+	}
+	return partKey{part.Source, part.File.Name}
 }
+
+// A stamp changes when its file does. It is zero if there is no telling.
+type stamp struct{ size, modified int64 }
+
+func stampOf(file *File) stamp {
+	if file != nil && file.fsys != nil {
+		if info, err := fs.Stat(file.fsys, file.path); err == nil {
+			return stamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
+	return stamp{}
+}
+
+// Tail starts to follow a run.
+func (r *Reader) Tail(run *Run) *Tail { return &Tail{reader: r, run: run} }
 
 // Read is Reader.Read for the records that are new since the last call.
 // It reports whether the run is over, so that no more will come.
+// After ErrShrank the next call passes on the same records again.
 func (t *Tail) Read(filter Filter, newWorker func() Worker) (ended bool, err error) {
-	t.final = t.run.Ended != nil && t.run.Ended()
-	return t.final, t.reader.read(t.run, filter, t, newWorker)
+	p := &tailPass{before: cmp.Or(t.last, &tailPass{}), stamps: map[partKey]stamp{}, parts: map[partKey]*partTail{}}
+	p.ended = t.run.Ended != nil && t.run.Ended()
+	parts, err := t.run.Parts()
+	if err != nil {
+		return false, err
+	}
+	for i := range parts {
+		p.stamps[keyOf(&parts[i])] = stampOf(parts[i].File)
+	}
+	// The last file may be written while the logs are still being rewritten.
+	p.final = p.ended && (t.last == nil || t.last.ended && maps.Equal(p.stamps, t.last.stamps))
+	maps.Copy(p.parts, p.before.parts)
+	if err := t.reader.read(t.run, filter, p, newWorker); err != nil {
+		return false, err
+	}
+	t.last, p.before = p, nil
+	return p.final, nil
 }
 
-// growing reports whether the files may be half written. A nil Tail reads finished files.
-func (t *Tail) growing() bool { return t != nil && !t.final }
+// growing reports whether the files may be half written. A nil tailPass reads finished files.
+func (t *tailPass) growing() bool { return t != nil && !t.final }
 
-func (t *Tail) of(part *Part) *partTail {
+// reads reports whether the part can have anything new.
+func (t *tailPass) reads(part *Part) bool {
+	if !t.growing() {
+		return true
+	}
+	key := keyOf(part)
+	oneFile := part.Read == nil || part.KeepOrder // other readers may open more than the part's file
+	unchanged := t.before.parts[key] != nil && t.stamps[key] != stamp{} && t.stamps[key] == t.before.stamps[key]
+	return !part.AtEnd && (!oneFile || !unchanged)
+}
+
+func (t *tailPass) of(part *Part) *partTail {
 	if t == nil {
 		return nil
 	}
-	key := partKey{source: part.Source}
-	if part.File != nil {
-		key.path = part.File.Name
+	old := cmp.Or(t.before.parts[keyOf(part)], &partTail{})
+	p := &partTail{
+		of: t, oldLines: int(old.lines.Load()), offset: old.offset, ending: old.ending,
+		state: handover{lines: old.state.lines, time: old.state.time}, events: map[eventKey]int{}, repeated: map[eventKey]int{},
 	}
-	p := t.parts[key]
-	if p == nil {
-		p = &partTail{of: t, events: map[eventKey]int{}}
-		t.parts[key] = p
-	}
-	p.oldLines, p.repeated = int(p.lines.Load()), map[eventKey]int{}
+	p.lines.Store(old.lines.Load())
+	maps.Copy(p.events, old.events)
+	t.parts[keyOf(part)] = p
 	return p
 }
 
 // A partTail is how far one part has been passed on. Its methods do nothing on nil.
 type partTail struct {
-	of *Tail
+	of *tailPass
 
 	// JSON Lines.
 	lines    atomic.Int64
@@ -74,6 +128,30 @@ type eventKey struct {
 }
 
 func (p *partTail) growing() bool { return p != nil && p.of.growing() }
+
+// open is File.Open, except that a growing compressed file ends where it has been written to.
+func (p *partTail) open(file *File) (io.ReadCloser, error) {
+	r, err := file.Open()
+	switch {
+	case !p.growing():
+		return r, err
+	case isCut(err):
+		return io.NopCloser(&bytes.Reader{}), nil
+	}
+	return soFar{r}, err
+}
+
+type soFar struct{ io.ReadCloser }
+
+func (s soFar) Read(p []byte) (int, error) {
+	n, err := s.ReadCloser.Read(p)
+	if isCut(err) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func isCut(err error) bool { return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) }
 
 // passed reports whether an earlier pass had the line, counted from 0.
 func (p *partTail) passed(line int) bool {
@@ -105,10 +183,7 @@ func (p *partTail) resume(file io.ReaderAt, size int64, state *handover) (from, 
 	if p == nil {
 		return 0, size, nil
 	}
-	if ending, err := textBefore(file, p.offset); err == nil && p.offset > 0 && bytes.Equal(ending, p.ending) {
-		from, state.lines, state.time = p.offset, p.state.lines, p.state.time
-	}
-	for to = size; p.growing() && to > from; {
+	for to = size; p.growing() && to > 0; {
 		ending, err := textBefore(file, to)
 		if err != nil {
 			return 0, 0, err
@@ -118,15 +193,32 @@ func (p *partTail) resume(file io.ReaderAt, size int64, state *handover) (from, 
 			break
 		}
 	}
-	return from, max(from, to), nil
+	ending, err := textBefore(file, to)
+	if err != nil {
+		return 0, 0, err
+	}
+	if p.offset > 0 && p.offset <= to && p.endsAsBefore(file) {
+		from, state.lines, state.time = p.offset, p.state.lines, p.state.time
+	}
+	p.offset, p.ending = to, ending
+	return from, to, nil
 }
 
-func (p *partTail) reached(file io.ReaderAt, offset int64, state *handover) (err error) {
-	if p != nil {
-		p.offset, p.state.lines, p.state.time = offset, state.lines, state.time
-		p.ending, err = textBefore(file, offset)
+// reached takes the state at the end of the range. If the text has moved since resume, the lines were miscounted.
+func (p *partTail) reached(file io.ReaderAt, state *handover) error {
+	if p == nil {
+		return nil
 	}
-	return err
+	if !p.endsAsBefore(file) {
+		return ErrShrank
+	}
+	p.state.lines, p.state.time = state.lines, state.time
+	return nil
+}
+
+func (p *partTail) endsAsBefore(file io.ReaderAt) bool {
+	ending, err := textBefore(file, p.offset)
+	return err == nil && bytes.Equal(ending, p.ending)
 }
 
 func textBefore(file io.ReaderAt, offset int64) ([]byte, error) {

@@ -39,6 +39,10 @@ func (v *valueReader) opensWithDocument() bool {
 		return false
 	}
 	end, ok := v.skipValue(start)
+	if !ok && end == len(v.text) && v.feed.tail.growing() { // produce waits for the rest of an object
+		rest := bytes.TrimSpace(bytes.TrimPrefix(v.text[start:], []byte("[")))
+		return len(rest) == 0 || rest[0] == '{'
+	}
 	if !ok && v.text[start] == '[' { // too long, or cut short: its first element decides
 		first := v.skipSpace(start + 1)
 		_, ok = v.skipValue(first)

@@ -100,6 +100,9 @@ func (r *reading) follow(tail *runs.Tail) error {
 			ended, err = tail.Read(filter, newWorker)
 			return err
 		})
+		if errors.Is(err, runs.ErrShrank) { // it is being rewritten, and the tail has forgotten this pass
+			continue
+		}
 		if err != nil || ended || !r.more {
 			return err
 		}
