@@ -118,6 +118,10 @@ func (m *Machine) failure(err error) error {
 		if text, ok := raised.Value().(string); ok {
 			return errors.New(text)
 		}
+		return errors.New(string(m.codec.encode(nil, raised.Value())))
+	}
+	if err.Error() == "break" { // gojq's word for it, which its inputs catches
+		return errors.New("no more inputs")
 	}
 	return err
 }
