@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,7 +57,7 @@ func (c *compiler) def(d Decl) (*jq.Def, error) {
 	}
 	defer leave()
 	def := &jq.Def{}
-	if err := jq.ReadDef(def, d.Span, c.root.In(c.viewOf(d.File))); err != nil {
+	if err := cmp.Or(d.Span.CheckStrings(), jq.ReadDef(def, d.Span, c.root.In(c.viewOf(d.File)))); err != nil {
 		return nil, err
 	}
 	c.defs[d.Decl] = def

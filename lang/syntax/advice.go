@@ -18,6 +18,8 @@ func (s Span) Advice(within Span) string {
 	switch text, previous := s.Text(), before[len(before)-1]; {
 	case text == "'" || text == "“" || text == "”":
 		return `strings take plain double quotes`
+	case text == "\u00a0":
+		return "this is a no-break space; type a plain one"
 	case text == "&" || text == "|" && previous == "|" || text == "!":
 		return "jq has and, or and | not"
 	case text == "=" && previous == "==":

@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"cmp"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -64,7 +66,7 @@ func (p *primed) Next() (lexer.Token, error) {
 }
 
 func parse(production string, span Span) (*root, error) {
-	if err := checkBrackets(span); err != nil {
+	if err := cmp.Or(checkBrackets(span), span.CheckStrings()); err != nil {
 		return nil, err
 	}
 	tokens, err := lexer.Upgrade(&primed{production, scanner{span}})
@@ -106,6 +108,19 @@ func reword(failure participle.Error, span Span) *Error {
 }
 
 var strayHints = map[string]string{";": "steps are joined by |", ":": "arguments are separated by ;"}
+
+// CheckStrings rejects a string in a legacy encoding, which would silently equal nothing in the input.
+func (s Span) CheckStrings() (err error) {
+	if utf8.ValidString(s.Text()) {
+		return nil
+	}
+	eachToken(s, func(kind lexer.TokenType, token Span) {
+		if err == nil && kind == tokenString && !utf8.ValidString(token.Text()) {
+			err = token.Errorf("this string is not UTF-8").WithHint("save the file as UTF-8")
+		}
+	})
+	return err
+}
 
 // checkBrackets finds unbalanced brackets and strings first, since any later error would be far from the cause.
 func checkBrackets(span Span) error {
