@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"runq/cmd/runq/render"
+)
+
+// A way is a route by which events reach runq.
+type way struct {
+	name   string
+	whole  bool   // all the run directories, and not just the main log
+	packer packer // nil reads them where they lie
+	stdin  bool
+	piped  bool
+}
+
+var ways = []way{
+	{name: "directory", whole: true},
+	{name: "zip", whole: true, packer: packZip},
+	{name: "tar.gz", whole: true, packer: gzipped(packTar)},
+	{name: "file"},
+	{name: "gz", packer: gzipped(copyFile)},
+	{name: "zst", packer: packZstd},
+	{name: "pipe", stdin: true, piped: true},
+	{name: "redirect", stdin: true},
+}
+
+var wayQueries = []workload{{name: "selective", runq: needle}, {name: "everything", runq: countAll}}
+
+// formatQuery has a time, a name and a number, so that every format can draw it.
+const formatQuery = `select(.event == "http_request") | {ts, path: .data.path, ms: .data.durationMs}`
+
+// A solo is a command that is timed without peers.
+type solo struct {
+	title string
+	command
+	source  string       // the file or directory whose unpacked bytes it is charged for
+	prepare func() error // makes its input, if that is needed
+	answer  string       // solos with the same one must print as many rows
+}
+
+// everyWay prints the time per byte of each kind of input, each output format and each named query.
+func (b *bench) everyWay(ctx context.Context, s suite, d *dataset) error {
+	solos := b.inputSolos(d)
+	for _, format := range render.Formats {
+		solos = append(solos, solo{title: "output " + format, command: b.runqCommand(formatQuery, d.root, "--all", "-o", format), source: d.root})
+	}
+	names, err := b.namedQueries(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		solos = append(solos, solo{title: "query " + name, command: b.runqCommand(name, d.root, "--all", "-o", "jsonl"), source: d.root})
+	}
+	size, err := sizeOf(d.root)
+	if err != nil {
+		return err
+	}
+	b.out.table(s.name, d, size, "Workload", "Lines", "Input MB", "runq s", "ns/byte", "Peak MB")
+	answers := map[string]int{}
+	for _, one := range solos {
+		if !b.only.MatchString(one.title) {
+			continue
+		}
+		if err := b.timeSolo(ctx, one, answers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) timeSolo(ctx context.Context, s solo, answers map[string]int) error {
+	if s.prepare != nil {
+		if err := s.prepare(); err != nil {
+			return err
+		}
+	}
+	size, err := sizeOf(s.source)
+	if err != nil {
+		return err
+	}
+	r := &result{command: s.command}
+	if err := b.inTurn(ctx, s.title, r); err != nil {
+		return err
+	}
+	if want, known := answers[s.answer]; known {
+		b.checkRows(s.title, r, want, "as by the other ways")
+	} else if s.answer != "" && r.err == nil {
+		answers[s.answer] = r.rows
+	}
+	return b.out.row(s.title, r.rowsCell(), megabytes(size), r.secondsCell(), r.perByteCell(size), r.peakCell())
+}
+
+func (b *bench) inputSolos(d *dataset) (solos []solo) {
+	for _, w := range ways {
+		source, suffix := d.log, ".jsonl."
+		if w.whole {
+			source, suffix = d.root, "."
+		}
+		path := source
+		var prepare func() error
+		if w.packer != nil {
+			path = filepath.Join(b.scratch, "packed"+suffix+w.name)
+			prepare = sync.OnceValue(func() error { return w.packer.pack(source, path) })
+		}
+		for _, q := range wayQueries {
+			c := b.runqCommand(q.runq, path, "--all")
+			if w.stdin {
+				c = b.runqCommand(q.runq)
+				c.stdin, c.piped = path, w.piped
+			}
+			solos = append(solos, solo{title: "input " + w.name + ", " + q.name, command: c, source: source, prepare: prepare, answer: q.name + source})
+		}
+	}
+	return solos
+}
+
+// namedQueries asks the binary, whose library need not be that of this source tree.
+func (b *bench) namedQueries(ctx context.Context) (names []string, err error) {
+	cmd := exec.CommandContext(ctx, b.tool.path, "list", "-o", "jsonl")
+	cmd.Dir = b.scratch
+	listing, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("runq list: %w", err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		var entry struct{ Query string }
+		if err := json.Unmarshal([]byte(line), &entry); err != nil {
+			return nil, fmt.Errorf("runq list: %w", err)
+		}
+		names = append(names, entry.Query)
+	}
+	return names, nil
+}
