@@ -52,7 +52,10 @@ func (a *app) completeQuery(_ *cobra.Command, args []string, prefix string) (off
 	for _, param := range parameters(queries[i]) {
 		name, about, _ := strings.Cut(param, ": ")
 		given := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, name+"=") })
-		if !given && strings.HasPrefix(name+"=", prefix) {
+		if strings.HasPrefix(prefix, name+"=") {
+			return completeValue(name, about, prefix), cobra.ShellCompDirectiveNoFileComp
+		}
+		if !given && strings.HasPrefix(name, prefix) {
 			offers = append(offers, cobra.CompletionWithDesc(name+"=", about))
 		}
 	}
@@ -60,6 +63,16 @@ func (a *app) completeQuery(_ *cobra.Command, args []string, prefix string) (off
 		return nil, cobra.ShellCompDirectiveDefault
 	}
 	return offers, cobra.ShellCompDirectiveNoSpace
+}
+
+// completeValue offers the values of a parameter, which only a bool has few enough of.
+func completeValue(name, about, prefix string) (offers []cobra.Completion) {
+	for _, word := range []string{name + "=false", name + "=true"} {
+		if strings.HasPrefix(about, "bool") && strings.HasPrefix(word, prefix) {
+			offers = append(offers, word)
+		}
+	}
+	return offers
 }
 
 func (a *app) completeRun(c *cobra.Command, args []string, prefix string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {

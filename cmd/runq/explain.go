@@ -45,7 +45,8 @@ func (a *app) explain(args []string) error {
 	}
 	e, err := engine.New(plan, options)
 	if err == nil {
-		err = runWithinMemory(e)
+		a.running.Store(e)
+		err = e.Run()
 	}
 	if err == nil {
 		a.stdout.lines(strings.Join(x.lines, "\n"))
@@ -135,7 +136,7 @@ func (x *explanation) pass(p engine.Pass) {
 		if part := &parts[i]; !p.Filter.Reads(part) {
 			skipped++
 		} else if part.File != nil {
-			read = append(read, fmt.Sprintf("%s (%s)", part.File.Name, part.Source))
+			read = append(read, fmt.Sprintf("%s (%s)", strings.TrimPrefix(part.File.Name, p.Run.Path+"/"), part.Source))
 		} else {
 			read = append(read, fmt.Sprintf("the run's results (%s)", part.Source))
 		}

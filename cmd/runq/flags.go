@@ -1,13 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"runq/cmd/runq/render"
+	"runq/lang/syntax"
 	"runq/runs/rawjson"
 )
 
@@ -60,6 +63,25 @@ func (a *app) define(root *cobra.Command) {
 	_ = root.RegisterFlagCompletionFunc("run", a.completeRun)
 	_ = root.RegisterFlagCompletionFunc("last", cobra.NoFileCompletions)
 	_ = root.MarkPersistentFlagDirname("library")
+}
+
+// flagError adds the way out to the flag library's message.
+func flagError(c *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		want := map[string]string{"int": "a whole number", "bool": "no value"}[invalid.GetFlag().Value.Type()]
+		return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, want, invalid.GetValue())
+	}
+	hint := "see runq --help"
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if word := unknown.GetSpecifiedShortnames(); word != "" && !syntax.IsName(word) {
+			hint = "put -- before a query or a path that begins with -"
+		} else if near := syntax.Nearest(unknown.GetSpecifiedName(), names); near != "" {
+			hint = "did you mean --" + near + "?"
+		}
+	}
+	return fmt.Errorf("%w; %s", err, hint)
 }
 
 // joinPairs turns jq's --arg NAME VALUE into one word, since the flag library gives a flag only one.

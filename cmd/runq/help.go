@@ -106,7 +106,6 @@ func (a *app) help(args []string) error {
 		return nil
 	}
 	name := args[0]
-	a.root.InitDefaultCompletionCmd()
 	if command, _, err := a.root.Find(args); err == nil && command != a.root {
 		a.describeCommand(command)
 		return nil

@@ -39,12 +39,12 @@ func (a *app) hint(plan *compile.Plan, in *input) {
 	if len(events)+len(paths) == 0 || a.slurp || a.follow {
 		return
 	}
-	chosen, reader := in.again(), &runs.Reader{Plain: a.plain}
-	events, paths, err := census.Missing(reader, chosen, events, paths)
+	reader := &runs.Reader{Plain: a.plain}
+	events, paths, err := census.Missing(reader, in.again(), events, paths)
 	if err != nil || len(events)+len(paths) == 0 {
 		return
 	}
-	if fields, err := census.Take(reader, chosen); err == nil && len(fields) > 0 {
+	if fields, err := census.Take(reader, in.again()); err == nil && len(fields) > 0 {
 		a.say("hint: " + nearest(events, paths, fields))
 	}
 }

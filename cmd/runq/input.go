@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"runq/runs"
+	"runq/runs/census"
 	"runq/runs/find"
 )
 
@@ -89,7 +90,16 @@ func (in *input) report() {
 	}
 }
 
-// again returns the runs for a second look, or nil if they are gone.
+// hasEvidence reports whether the input holds anything that a gate could judge.
+func (in *input) hasEvidence() bool {
+	if !in.reader.HasRecords(in.chosen) {
+		return false
+	}
+	chosen := in.again()
+	return chosen == nil || census.HasEvidence(&runs.Reader{Plain: in.reader.Plain}, chosen)
+}
+
+// again returns the runs for one more reading, or nil if they are gone.
 func (in *input) again() []*runs.Run {
 	if !slices.ContainsFunc(in.chosen, func(run *runs.Run) bool { return run.Stream != nil && run.Stream.ReadsOnce() }) {
 		return in.chosen

@@ -70,8 +70,5 @@ func (a *app) config(paths []string) (*compile.Config, error) {
 			config.Commands = append(config.Commands, command.Name())
 		}
 	}
-	if !slices.Contains(config.Commands, "completion") { // the flag library adds it only when it is called
-		config.Commands = append(config.Commands, "completion")
-	}
 	return config, err
 }

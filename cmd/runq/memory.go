@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
-
-	"runq/lang/engine"
 )
 
 // tuneCollector makes garbage collection rare, since a run is short and most of
@@ -25,19 +23,19 @@ func tuneCollector() (ballast []byte) {
 	return make([]byte, ballastSize)
 }
 
-const ballastSize = 16 << 20
+const (
+	ballastSize = 16 << 20
+	maxStacks   = 128 << 20 // three doublings short of where the runtime gives up
+)
 
-// runWithinMemory runs the query, unless it comes to hold more than half of the available memory.
-func runWithinMemory(e *engine.Engine) error {
+// withinMemory does the work, but abandons it if it comes to hold more than half of the available memory.
+func (a *app) withinMemory(work func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- e.Run() }()
-	ticker := time.NewTicker(25 * time.Millisecond)
+	go func() { done <- work() }()
+	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
-	heap, limit := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}, uint64(0)
-	held := func() uint64 {
-		metrics.Read(heap)
-		return max(heap[0].Value.Uint64(), ballastSize) - ballastSize
-	}
+	var limit uint64
+	held := func() uint64 { return max(measure(heapBytes), ballastSize) - ballastSize }
 	for {
 		select {
 		case err := <-done:
@@ -46,16 +44,34 @@ func runWithinMemory(e *engine.Engine) error {
 		}
 		if limit == 0 {
 			limit = availableMemory() / 2
-			debug.SetMemoryLimit(int64(limit/4*5 + ballastSize))
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(limit/4*5 + ballastSize)))
+		}
+		if measure(stackBytes) > maxStacks {
+			return &exit{exitRow, "the query has made a value that is nested too deep to handle"}
 		}
 		if held() <= limit {
 			continue
 		}
 		if runtime.GC(); held() > limit {
-			return &exit{exitRow, fmt.Sprintf("%s holds more than %d MB, half of the available memory; filter or aggregate before it, or read fewer runs",
-				e.Holder(int(limit)), limit>>20)}
+			return a.outOfMemory(limit)
 		}
 	}
+}
+
+func (a *app) outOfMemory(limit uint64) error {
+	holder, advice := "the command", "read fewer or smaller files"
+	if e := a.running.Load(); e != nil {
+		holder, advice = e.Holder(int(limit)), "filter or aggregate before it, or read fewer runs"
+	}
+	return &exit{exitRow, fmt.Sprintf("%s holds more than %d MB, half of the available memory; %s", holder, limit>>20, advice)}
+}
+
+const heapBytes, stackBytes = "/memory/classes/heap/objects:bytes", "/memory/classes/heap/stacks:bytes"
+
+func measure(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // availableMemory returns the least of the machine's memory, the container's, ulimit's and GOMEMLIMIT.

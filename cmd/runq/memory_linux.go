@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/metrics"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,14 +19,12 @@ func processLimit() (uint64, error) {
 	if _, err := fmt.Sscan(string(status), &size, &other, &other, &other, &other, &data); err != nil {
 		return 0, err
 	}
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(heap)
 	least := uint64(math.MaxUint64)
 	for resource, pages := range map[int]uint64{unix.RLIMIT_AS: size, unix.RLIMIT_DATA: data} {
 		var limit unix.Rlimit
 		if err := unix.Getrlimit(resource, &limit); err == nil && limit.Cur != unix.RLIM_INFINITY {
 			// A slice that doubles needs fresh addresses, and leaves its old ones behind.
-			least = min(least, (limit.Cur-min(limit.Cur, pages*uint64(os.Getpagesize()))+heap[0].Value.Uint64())/2)
+			least = min(least, (limit.Cur-min(limit.Cur, pages*uint64(os.Getpagesize()))+measure(heapBytes))/2)
 		}
 	}
 	return least, nil

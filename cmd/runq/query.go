@@ -8,6 +8,7 @@ import (
 
 	"runq/lang/compile"
 	"runq/lang/engine"
+	"runq/lang/jq"
 	"runq/lang/syntax"
 	"runq/runs/rawjson"
 )
@@ -101,10 +102,11 @@ func (a *app) query(args []string) error {
 		return err
 	}
 	stopProgress := a.showProgress(in.reader)
-	err = runWithinMemory(e)
+	a.running.Store(e)
+	err = e.Run()
 	stopProgress()
-	if _, abandoned := errors.AsType[*exit](err); abandoned { // the query is still running, and owns the writer
-		return err
+	if halt, ok := errors.AsType[*jq.Halt](err); ok && *halt == (jq.Halt{}) { // an early end, which excuses no failure
+		err = nil
 	}
 	if err == nil || r.count > 0 {
 		err = cmp.Or(w.Close(), err)
@@ -122,6 +124,9 @@ func (a *app) query(args []string) error {
 		return err
 	case len(failures) > 0:
 		return &exit{status: exitRow}
+	case r.count == 0 && a.stdout.terminal && a.formatFor("") != "jsonl":
+		a.say("no rows")
+		fallthrough
 	case !r.anything:
 		a.hint(plan, in)
 	}
@@ -135,7 +140,9 @@ func (a *app) gate(r results, e *engine.Engine, in *input) error {
 		return nil
 	case a.expectNone && r.count > 0:
 		return &exit{exitFailed, "expected no rows, got " + plural(r.count, "row")}
-	case in.chosen != nil && !in.reader.HasRecords(in.chosen):
+	case a.expectNone && in.chosen == nil:
+		return &exit{exitUsage, "the gate cannot pass, because the query reads no input"}
+	case in.chosen != nil && !in.hasEvidence():
 		return &exit{exitUsage, "the gate cannot pass, because the input holds no records"}
 	case a.exitStatus && r.count > 0 && !r.lastTrue:
 		return &exit{status: exitFailed}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -40,21 +41,24 @@ type app struct {
 	stdin io.Reader
 	dir   string
 	root  *cobra.Command
+
+	running atomic.Pointer[engine.Engine] // to blame when memory runs out
 }
 
 // Run runs the command, and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, console: newConsole(stdout, stderr)}
+	return (&app{stdin: stdin, console: newConsole(stdout, stderr)}).execute(args)
+}
+
+func (a *app) execute(args []string) int {
 	defer runtime.KeepAlive(tuneCollector())
 	a.root = a.commands()
 	a.root.SetArgs(joinPairs(args))
-	a.root.SetOut(a.stdout)
-	a.root.SetErr(a.stderr)
 	var err error
 	if a.dir, err = os.Getwd(); err == nil {
-		err = a.root.Execute()
+		err = a.withinMemory(func() error { return cmp.Or(a.root.Execute(), a.stdout.err) })
 	}
-	return a.conclude(cmp.Or(err, a.stdout.err))
+	return a.conclude(err)
 }
 
 func (a *app) conclude(err error) int {
@@ -117,8 +121,10 @@ func (a *app) commands() *cobra.Command {
 		RunE:              func(_ *cobra.Command, args []string) error { return a.query(args) },
 		ValidArgsFunction: a.completeQuery,
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	a.define(root)
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fmt.Errorf("%w; see runq --help", err) })
+	root.SetFlagErrorFunc(flagError)
 	root.SetVersionTemplate("runq {{.Version}}\n")
 	command := func(use, about string, run func([]string) error, complete cobra.CompletionFunc) *cobra.Command {
 		return &cobra.Command{Use: use, Short: about, ValidArgsFunction: complete, RunE: func(c *cobra.Command, args []string) error {
@@ -137,7 +143,17 @@ func (a *app) commands() *cobra.Command {
 		command("check [FILE or DIR...]", "Find errors in query files, by default those in .runq/ and -L, without any data.", a.check, nil),
 		command("test [FILE or DIR...]", "Run the test blocks of query files, by default those in .runq/ and -L.", a.test, nil),
 	)
-	root.SetHelpFunc(func(c *cobra.Command, _ []string) { a.describeCommand(c) })
+	root.SetHelpFunc(func(c *cobra.Command, _ []string) {
+		if words := c.Flags().Args(); c != root || len(words) == 0 || a.help(words[:1]) != nil {
+			a.describeCommand(c)
+		}
+	})
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"}) // it has just been added
+	completion.Short, completion.Args = "Print a completion script for a shell.", nil
+	completion.RunE = func(*cobra.Command, []string) error {
+		return errors.New("completion takes bash, zsh, fish or powershell")
+	}
 	return root
 }
 

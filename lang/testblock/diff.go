@@ -38,7 +38,7 @@ func diff(want, got []rawjson.Value) string {
 // firstDifference names the fields that differ in the first unequal pair of rows, which is hard to see in long ones.
 func firstDifference(want, got []rawjson.Value) (lines []string) {
 	if len(want) != len(got) {
-		return []string{fmt.Sprintf("got %d rows, want %d", len(got), len(want))}
+		return []string{fmt.Sprintf("number of rows: got %d, want %d", len(got), len(want))}
 	}
 	i := 0
 	for rawjson.Equal(want[i], got[i]) {
