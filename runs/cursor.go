@@ -189,6 +189,14 @@ func appendUnparsed(dst, line []byte) []byte {
 	return append(rawjson.AppendBytes(append(dst, `{"event":"unparsed","data":{"line":`...), line), "}}"...)
 }
 
+// Source returns the _source of all the chunk's records, or "" if they may differ.
+func (c *Cursor) Source() string {
+	if part := c.chunk.feed.part; part.Sources == nil && part.Source != "jsonl" {
+		return part.Source
+	}
+	return ""
+}
+
 // Where returns the record's origin without its time, which costs more.
 func (c *Cursor) Where() Origin {
 	switch ch := c.chunk; {

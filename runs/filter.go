@@ -72,6 +72,14 @@ func (f Filter) isEverything() bool {
 // Reads reports whether a part can hold a record that passes.
 func (f Filter) Reads(part *Part) bool { return len(f.within(part)) > 0 }
 
+// From returns the cases that a record with that _source can meet; all of them for "".
+func (f Filter) From(source string) Filter {
+	if source == "" {
+		return f
+	}
+	return f.within(&Part{Source: source})
+}
+
 // within returns the cases that a record of the part can meet.
 func (f Filter) within(part *Part) Filter {
 	return slices.DeleteFunc(slices.Clone(f), func(c Case) bool {

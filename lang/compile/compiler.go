@@ -182,7 +182,7 @@ func program(span syntax.Span, scope *jq.Scope) ([]*Step, *jq.Scope, error) {
 	return []*Step{{Span: span, JQ: e}}, after, nil
 }
 
-// lets compiles a step's lets, with the defs among them, and returns the defs after the last.
+// lets compiles a step's lets, with the defs among them, or returns its defs if it has none.
 func (c *compiler) lets(step *syntax.Step, first bool, at *place, out *Pipeline) (defs syntax.Span, err error) {
 	for _, prelude := range step.Prelude {
 		let := prelude.Let
@@ -202,6 +202,10 @@ func (c *compiler) lets(step *syntax.Step, first bool, at *place, out *Pipeline)
 		}
 		at.scope, compiled.Var = at.scope.WithGlobal(let.Name.Text())
 		out.Lets, defs = append(out.Lets, compiled), syntax.Span{}
+	}
+	if first && len(out.Lets) > 0 { // or the first step would wait for every let that a def mentions, and read the input again
+		_, at.scope, err = program(defs, at.scope)
+		return syntax.Span{}, err
 	}
 	return defs, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -34,6 +35,7 @@ type File struct {
 	Shelf  *Shelf
 	Path   string // within the shelf
 
+	heads   map[string][]string // for def and query, the text from each use of that word on
 	outline *syntax.File
 	queries map[*syntax.Decl]*syntax.Query
 	err     error
@@ -105,13 +107,17 @@ func (f *File) Decls(kind string) (decls []Decl) {
 
 // mentions tells cheaply whether the file may declare a name, so that most files are never outlined.
 func (f *File) mentions(kind, name string) bool {
-	for text := f.Source.Text; ; {
-		before, after, found := strings.Cut(text, name)
-		if !found || strings.HasSuffix(strings.TrimRight(before, " \t\r\n"), kind) {
-			return found
-		}
-		text = after
+	if f.heads == nil {
+		f.heads = map[string][]string{}
 	}
+	heads, known := f.heads[kind]
+	if !known {
+		for _, text, found := strings.Cut(f.Source.Text, kind); found; _, text, found = strings.Cut(text, kind) {
+			heads = append(heads, strings.TrimLeft(text, " \t\r\n"))
+		}
+		f.heads[kind] = heads
+	}
+	return slices.ContainsFunc(heads, func(text string) bool { return strings.HasPrefix(text, name) })
 }
 
 // find returns the declaration among the files, which must not have two. Its Decl is nil if they have none.
@@ -145,7 +151,7 @@ func find(files []*File, kind, name string, arity int) (found Decl, err error) {
 func (f *File) strayText() error {
 	outline, broken := f.Outline()
 	if broken != nil || outline.Rest.IsEmpty() || f.Shelf.FS == nil || strings.HasPrefix(f.Source.Text, "#!") {
-		return nil
+		return nil //nolint:nilerr // callers report a broken outline themselves
 	}
 	word := syntax.Span{Source: f.Source, Start: outline.Rest.Start, End: outline.Rest.Start}.Next()
 	return word.Errorf("got %s, want def, query or test", word.Text()).

@@ -160,10 +160,10 @@ func (r *reading) newWorker() runs.Worker {
 		lanes[i] = t.newLane(entry)
 		r.lanes[i] = append(r.lanes[i], lanes[i])
 	}
-	take := dispatcher(entry.row.Scanner, lanes)
+	takerFor := dispatchers(entry.row.Scanner, lanes)
 	return runs.Worker{Scanner: entry.row.Scanner, Process: func(cursor *runs.Cursor) func() bool {
 		entry.row.Cursor = cursor
-		for cursor.Next() {
+		for take := takerFor(cursor.Source()); cursor.Next(); {
 			take()
 		}
 		outcomes := make([]outcome, len(lanes))
@@ -185,15 +185,26 @@ func (r *reading) newWorker() runs.Worker {
 	}}
 }
 
-// dispatcher returns a function that gives the scanner's event to the lanes that may want one of its name.
-func dispatcher(scanner *rawjson.Scanner, lanes []*lane) func() {
+// dispatchers returns the dispatcher for each source, so that a lane that wants all of one file is not given every event of the others.
+func dispatchers(scanner *rawjson.Scanner, lanes []*lane) func(source string) func() {
 	if len(lanes) == 1 {
-		return lanes[0].take
+		return func(string) func() { return lanes[0].take }
 	}
+	event, made := scanner.Slot("event"), map[string]func(){}
+	return func(source string) func() {
+		if made[source] == nil {
+			made[source] = dispatcher(scanner, event, lanes, source)
+		}
+		return made[source]
+	}
+}
+
+// dispatcher returns a function that gives the scanner's event to the lanes that may want one of its name and source.
+func dispatcher(scanner *rawjson.Scanner, event rawjson.Slot, lanes []*lane, source string) func() {
 	var always []func()
 	byName := map[string][]func(){}
 	for _, l := range lanes {
-		names, limited := l.filter().Events()
+		names, limited := l.filter().From(source).Events()
 		if !limited {
 			always = append(always, l.take)
 		}
@@ -202,7 +213,6 @@ func dispatcher(scanner *rawjson.Scanner, lanes []*lane) func() {
 			byName[text] = append(byName[text], l.take)
 		}
 	}
-	event := scanner.Slot("event")
 	return func() {
 		for _, take := range always {
 			take()
