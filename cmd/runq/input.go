@@ -92,11 +92,12 @@ func (in *input) report() {
 
 // hasEvidence reports whether the input holds anything that a gate could judge.
 func (in *input) hasEvidence() bool {
-	if !in.reader.HasRecords(in.chosen) {
-		return false
+	reader := &runs.Reader{Plain: in.reader.Plain}
+	if chosen := in.again(); chosen != nil {
+		return census.HasEvidence(reader, chosen)
 	}
-	chosen := in.again()
-	return chosen == nil || census.HasEvidence(&runs.Reader{Plain: in.reader.Plain}, chosen)
+	// A pipe is either used up, or was skipped unread because it could not matter.
+	return in.reader.HasRecords(in.chosen) || census.HasEvidence(reader, in.chosen)
 }
 
 // again returns the runs for one more reading, or nil if they are gone.
