@@ -135,7 +135,8 @@ func (v *view) wholeStreamNames() (names []string) {
 
 // checkName rejects a query whose name means something else already.
 func (c *Config) checkName(d Decl) error {
-	name, kind := d.Name.Text(), ""
+	name := d.Name.Text()
+	var kind string
 	switch {
 	case c.stage(name) != nil:
 		kind = "stage"

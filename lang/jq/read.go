@@ -391,7 +391,7 @@ func (r *reader) variable(key string, s *Scope) *Var {
 	case found == nil && name == "$run":
 		r.fail(r.span.Find(name).Errorf("$run exists only in a query that is declared per run").WithHint("a row's run is ._run"))
 	case found == nil:
-		r.fail(r.span.Find(name).Errorf("no %s named %s", kind, name).Suggest(name, s.visible(true)))
+		r.fail(r.span.Find(name).Errorf("no %s named %s", kind, name).WithHint(unboundHints[kind]).Suggest(name, s.visible(true)))
 	case found.ended:
 		r.fail(r.span.Find(name).Errorf("the %s %s ends at the stage before this", kind, name).WithHint(pastStageHint))
 	default:
@@ -399,3 +399,5 @@ func (r *reader) variable(key string, s *Scope) *Var {
 	}
 	return &Var{Name: name}
 }
+
+var unboundHints = map[string]string{"variable": "bind it with as, let or --arg", "label": "declare it first, with label"}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -92,6 +93,15 @@ func parseAll(source *Source) error {
 		_, err = ParsePipeline(file.Rest)
 	}
 	return err
+}
+
+func TestStringsMustBeUTF8(t *testing.T) {
+	for text, want := range map[string]string{"\"caf\xe9\"": "q:1:1: this string is not UTF-8", "\"café\" # caf\xe9": "<nil>"} {
+		_, err := ParsePipeline((&Source{Name: "q", Text: text}).Whole())
+		if got := fmt.Sprint(err); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
 }
 
 func TestDurations(t *testing.T) {
