@@ -104,7 +104,7 @@ func inTerminal(t *testing.T, dir, command string) string {
 		t.Fatal(err)
 	}
 	defer terminal.Close()
-	raw, _ := io.ReadAll(terminal) // a terminal's end is an error on some systems
+	raw, _ := io.ReadAll(terminal)                                                                                  // a terminal's end is an error on some systems
 	output := regexp.MustCompile(`\r[^\n]*?\r`).ReplaceAllString(strings.ReplaceAll(string(raw), "\r\n", "\n"), "") // the progress bar, on a slow machine
 	if output != "" && !strings.HasSuffix(output, "\n") {
 		output += "\n"

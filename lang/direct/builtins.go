@@ -32,6 +32,8 @@ func (c *compiler) builtin(e *jq.Expr, in node, s *scope, out *jq.Need) (node, b
 			return node{}, false
 		}
 		return quantifier(conditions, e.Name == "any"), true
+	case e.Name == "with_entries":
+		return c.withEntries(e.Args[0], in, s)
 	case e.Name == "del":
 		return deletion(e.Args[0], in)
 	case e.Name == "select":
@@ -80,7 +82,9 @@ func (c *compiler) withoutArguments(name string, in node) (node, bool) {
 	}
 	switch name {
 	case "keys":
-		return keys(in), true
+		return listing(in, func(dst []byte, f rawjson.Field) []byte { return rawjson.AppendBytes(dst, f.Key) }), true
+	case "to_entries":
+		return listing(in, appendEntry), true
 	case "add":
 		return computed(in, total), true
 	case "first":
@@ -96,8 +100,6 @@ func (c *compiler) withoutArguments(name string, in node) (node, bool) {
 		return folded(boolean(func() verdict { return [...]verdict{no: yes, yes: no, unsure: unsure}[test()] }, implied{}), in), true
 	case "type":
 		return computed(in, func(dst []byte, v rawjson.Value) []byte { return rawjson.AppendString(dst, v.Kind().String()) }), true
-	case "tostring":
-		return interpolation([]node{in}), true
 	case "length":
 		return computed(in, length), true
 	case "floor":

@@ -19,7 +19,7 @@ func (c *compiler) delegate(e *jq.Expr, in node, out *jq.Need) (node, bool) {
 	if values, ok := c.constants(e, in); ok && len(values) == 1 {
 		return constant(values[0]), true
 	}
-	d := &delegated{machine: jq.NewMachine(e, c.host), project: c.projector(in, e.Need(out))}
+	d := &delegated{machine: jq.NewMachine(e, c.host), project: c.projector(in, e.Need(out)), shortcut: shortcutFor(e)}
 	if !uses.Volatile {
 		d.memory = map[string]recorded{}
 	}
@@ -49,11 +49,12 @@ func (c *compiler) constants(e *jq.Expr, in node) ([]rawjson.Value, bool) {
 		return nil, false
 	}
 	var values []rawjson.Value
-	err := jq.NewMachine(e, c.host).Run(input, func(v rawjson.Value) bool {
+	machine := jq.NewMachine(e, c.host)
+	err := machine.Run(input, func(v rawjson.Value) bool {
 		values = append(values, v.Clone())
 		return len(values) < most
 	})
-	if err != nil || len(values) == most {
+	if err != nil || len(values) == most || !machine.Exact() {
 		return nil, false
 	}
 	if shared {
@@ -104,11 +105,12 @@ func regexpLiteral(e *jq.Expr, in node) implied {
 // delegated is a part of an expression that gojq runs. Names, paths and
 // statuses repeat from row to row, so it remembers the results by their input.
 type delegated struct {
-	machine *jq.Machine
-	project func([]byte) []byte
-	input   []byte
-	result  recorded
-	fresh   recorded
+	machine  *jq.Machine
+	shortcut shortcut // may be nil
+	project  func([]byte) []byte
+	input    []byte
+	result   recorded
+	fresh    recorded
 
 	memory map[string]recorded // nil once it has not paid
 	hits   int
@@ -133,23 +135,34 @@ func (d *delegated) run(most int) bool {
 		d.hits, d.result = d.hits+1, result
 		return true
 	}
-	d.fresh = d.fresh[:0]
-	err := d.machine.Run(d.input, func(v rawjson.Value) bool {
-		most--
-		return d.fresh.add(v) && most >= 0
-	})
-	if d.result = d.fresh; err != nil || most < 0 {
+	if !d.compute(most) {
 		return false
 	}
+	d.result = d.fresh
 	if d.memory != nil && len(d.input)+len(d.result) <= maxRememberedInput {
 		d.remember()
 	}
 	return true
 }
 
+func (d *delegated) compute(most int) bool {
+	if d.shortcut != nil {
+		if text := d.shortcut(d.fresh[:0], d.input); text != nil {
+			d.fresh = padded(append(text, '\n'))
+			return true
+		}
+	}
+	d.fresh = d.fresh[:0]
+	err := d.machine.Run(d.input, func(v rawjson.Value) bool {
+		most--
+		return d.fresh.add(v) && most >= 0
+	})
+	return err == nil && most >= 0 && d.machine.Exact()
+}
+
 func (d *delegated) remember() {
 	if len(d.memory) == maxRemembered {
-		if clear(d.memory); d.hits < maxRemembered {
+		if clear(d.memory); d.hits < 2*maxRemembered {
 			d.memory = nil
 			return
 		}

@@ -108,20 +108,6 @@ func (c *compiler) overElements(f *jq.Expr, in node, s *scope, out *jq.Need) (no
 	return each(iteration(in, false), func(element node) (node, bool) { return c.compile(f, element, s, out) })
 }
 
-func keys(in node) node {
-	var fields []rawjson.Field
-	return computed(in, func(dst []byte, v rawjson.Value) []byte {
-		if v.Kind() != rawjson.KindObject {
-			return nil
-		}
-		dst, fields = append(dst, '['), v.SortedFields(fields)
-		for _, f := range fields {
-			dst = rawjson.AppendBytes(rawjson.Separate(dst), f.Key)
-		}
-		return append(dst, ']')
-	})
-}
-
 // total is add, for an array of integers and nulls.
 func total(dst []byte, array rawjson.Value) []byte {
 	sum, some := int64(0), false

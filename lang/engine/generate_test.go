@@ -13,7 +13,7 @@ func (g generator) pick(choices ...string) string { return choices[g.IntN(len(ch
 
 func (g generator) text() string {
 	return g.pick(`"wait"`, `"wait"`, `"w\u0061it"`, `"waiting"`, `"http_request"`, `"http\u005Frequest"`, `"http_served"`, `"a/b"`, `"a\/b"`, `""`,
-		`"Rivière"`, `"Rivi\u00E8re"`, `"x -> y"`, `"x -\u003E y"`, `"q\"uote"`, `"q\u0022uote"`, `"back\\slash"`, `"\u***n"`, `"tab\t"`, `"\ud83d\ude00"`,
+		`"Rivière"`, `"Rivi\u00E8re"`, `"x -> y"`, `"x -\u003E y"`, `"q\"uote"`, `"q\u0022uote"`, `"back\\slash"`, `"\u***n"`, `"tab\t"`, `"\u0000\u007f"`, `"\ud83d\ude00"`,
 		"\"bad\xffbyte\"", `"unparsed"`, `"1"`, `"2026-09-02T10:00:05.5Z"`, `"`+strings.Repeat("long ", 30)+`wait"`)
 }
 
@@ -129,6 +129,9 @@ func (g generator) expression(depth int) string {
 		"(Ⓔ | first)", "(Ⓔ | last | Ⓔ)", "(Ⓔ | .[1:-1])", "(Ⓔ | .[:2])", "(Ⓟ | map(Ⓔ))", "(Ⓟ | sort_by(Ⓔ) | .[0] | Ⓔ)", "(Ⓟ | max_by(Ⓔ) | Ⓔ)", "(Ⓟ | reverse | .[0] | Ⓔ)",
 		"(Ⓔ | ascii_upcase)", "(Ⓟ | totime | isotime)", "(Ⓔ as $v | [$v, Ⓔ])", "(. as $v | Ⓔ | $v | Ⓟ)", "(Ⓔ as {a: $v} | $v)", "(try Ⓔ)", `(try Ⓔ catch "caught")`, "first(Ⓔ)",
 		"(reduce Ⓔ as $v (0; [., ($v | Ⓟ)]))", "del(.a, .data.n)", "del(.data)", "(.data.a = Ⓔ)", "(.n |= Ⓔ)", "(.n += 1)", "(. + {a: Ⓔ})", "({b: 1} + Ⓔ)", "twice(Ⓔ)", "depth",
+		`(Ⓔ | split(Ⓣ))`, `(Ⓔ | sub("a|è|$"; Ⓣ))`, `(Ⓔ | gsub("[^a-r]*"; Ⓣ))`, `(Ⓔ | test("È|^W"; "i"))`, "(Ⓔ | ltrimstr(Ⓣ) | rtrimstr(Ⓣ))", "([Ⓔ, Ⓟ] | @csv, @tsv)", "([Ⓔ, Ⓟ] | join(Ⓣ))",
+		"(Ⓟ | fromdate)", "(Ⓔ | ascii_downcase)", "(Ⓟ | with_entries(select(.key Ⓞ Ⓛ)))", "(Ⓟ | with_entries(.key = Ⓔ))", "(Ⓟ | with_entries(.value |= Ⓔ))", "with_entries(Ⓔ)",
+		"(nan, infinite, 1e20, -0.0 | [type, . + 1, . < 0, 1 / (. + 1)])", "(Ⓟ | numbers * 1e308 | isinfinite)", `("/w==" | @base64d | @base64)`,
 		"empty", "(Ⓟ | to_entries)", "(Ⓔ | tojson)", "[limit(2; Ⓔ)]", "($all | length)")
 }
 

@@ -2,11 +2,13 @@ package jq
 
 import (
 	"encoding/json"
+	"math"
 	"math/big"
 	"reflect"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 	"unsafe"
 
 	"runq/runs/rawjson"
@@ -38,6 +40,7 @@ type codec struct {
 	objects   objects // of the current row
 	constants []*Constant
 	order     *keyOrder
+	lossy     bool // something was encoded that does not read back as the same value
 
 	text  string
 	stack []any // the elements of the arrays, and the values of the objects, being decoded
@@ -58,6 +61,7 @@ type object struct {
 const maxRemembered = 1 << 16
 
 func (c *codec) reset() {
+	c.lossy = false
 	clear(c.objects.list)
 	c.objects = objects{list: c.objects.list[:0]}
 }
@@ -178,12 +182,14 @@ func (c *codec) encode(dst []byte, v any) []byte {
 	case int:
 		return strconv.AppendInt(dst, int64(v), 10)
 	case float64:
+		c.lossy = c.lossy || !(math.Abs(v) < 1<<53) || v == 0 && math.Signbit(v)
 		return rawjson.AppendFloat(dst, v)
 	case *big.Int:
 		return v.Append(dst, 10)
 	case json.Number:
 		return append(dst, v...)
 	case string:
+		c.lossy = c.lossy || !utf8.ValidString(v)
 		return rawjson.AppendString(dst, v)
 	case []any:
 		dst = append(dst, '[')
@@ -208,6 +214,7 @@ func (c *codec) encodeObject(dst []byte, m map[string]any) []byte {
 	}
 	dst = append(dst, '{')
 	for _, key := range c.order.of(m, c) {
+		c.lossy = c.lossy || !utf8.ValidString(key)
 		dst = c.encode(append(rawjson.AppendString(rawjson.Separate(dst), key), ':'), m[key])
 	}
 	return append(dst, '}')

@@ -75,6 +75,10 @@ func (m *Machine) Run(input rawjson.Value, yield func(rawjson.Value) bool) error
 	}
 }
 
+// Exact reports whether the last run's outputs are all that gojq made of them.
+// JSON has no NaN or infinity, cannot hold bad UTF-8, and reads a large float as an integer.
+func (m *Machine) Exact() bool { return !m.codec.lossy }
+
 func padded(text *[]byte) rawjson.Value {
 	n := len(*text)
 	*text = append(*text, make([]byte, rawjson.Padding)...)[:n]
@@ -154,7 +158,7 @@ func (m *Machine) options() []gojq.CompilerOption {
 		plain("input_filename", m.filename),
 		plain("totime", m.timeFunction("totime", ToTime)),
 		plain("isotime", m.timeFunction("isotime", ISOTime)),
-		plain(fromDate, m.timeFunction("fromdate", toSeconds)),
+		plain(fromDate, m.timeFunction("fromdate", FromDate)),
 	}
 }
 
@@ -232,7 +236,8 @@ func Instant(v rawjson.Value) runs.Time {
 	return runs.TimeOf(v)
 }
 
-func toSeconds(dst []byte, v rawjson.Value) []byte {
+// FromDate is fromdate: a timestamp's text as epoch seconds.
+func FromDate(dst []byte, v rawjson.Value) []byte {
 	if t := runs.TimeOf(v); t != runs.NoTime && v.Kind() == rawjson.KindString {
 		return rawjson.AppendFloat(dst, float64(t)/float64(runs.Second))
 	}

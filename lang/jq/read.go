@@ -232,7 +232,7 @@ func (r *reader) bareTerm(t *gojq.Term, s *Scope) *Expr {
 		return r.string(t.Str, s)
 	case gojq.TermTypeFormat:
 		if t.Str == nil {
-			return &Expr{Op: Other}
+			return &Expr{Op: Builtin, Name: t.Format}
 		}
 		return &Expr{Op: Builtin, Name: format, Args: []*Expr{r.string(t.Str, s)}}
 	case gojq.TermTypeIf:

@@ -41,12 +41,17 @@ func Equal(a, b Value) bool {
 
 // AppendKey appends the one spelling of all values that equal a canonical v:
 // 1.10 becomes 1.1, and an object's keys are sorted.
-func AppendKey(dst []byte, v Value) []byte {
+func AppendKey(dst []byte, v Value) []byte { return appendSorted(dst, v, true) }
+
+// AppendSorted appends a canonical v with the keys of its objects sorted, as jq's tojson has them.
+func AppendSorted(dst []byte, v Value) []byte { return appendSorted(dst, v, false) }
+
+func appendSorted(dst []byte, v Value, respellNumbers bool) []byte {
 	switch v.Kind() {
 	case KindNull:
 		return append(dst, Null...)
 	case KindNumber:
-		if v.IsInteger() && string(v) != "-0" {
+		if !respellNumbers || v.IsInteger() && string(v) != "-0" {
 			break
 		}
 		if f, _ := v.Float(); f != 0 {
@@ -56,13 +61,13 @@ func AppendKey(dst []byte, v Value) []byte {
 	case KindArray:
 		dst = append(dst, '[')
 		for element := range v.Elements() {
-			dst = AppendKey(Separate(dst), element)
+			dst = appendSorted(Separate(dst), element, respellNumbers)
 		}
 		return append(dst, ']')
 	case KindObject:
 		dst = append(dst, '{')
-		for _, f := range v.SortedFields(nil) {
-			dst = AppendKey(append(AppendBytes(Separate(dst), f.Key), ':'), f.Value)
+		for _, f := range v.SortedFields(make([]Field, 0, 16)) {
+			dst = appendSorted(append(AppendBytes(Separate(dst), f.Key), ':'), f.Value, respellNumbers)
 		}
 		return append(dst, '}')
 	}
@@ -149,7 +154,21 @@ func (v Value) SortedFields(reuse []Field) []Field {
 	for key, value := range v.Fields() {
 		fields = append(fields, Field{key, value})
 	}
-	slices.Reverse(fields) // so that the last of equal keys stays
-	slices.SortStableFunc(fields, func(a, b Field) int { return bytes.Compare(a.Key, b.Key) })
-	return slices.CompactFunc(fields, func(a, b Field) bool { return bytes.Equal(a.Key, b.Key) })
+	if len(fields) > 32 {
+		slices.SortStableFunc(fields, func(a, b Field) int { return bytes.Compare(a.Key, b.Key) })
+	}
+	sorted := fields[:0]
+	for _, f := range fields { // by insertion, which is much quicker for the usual few
+		i := len(sorted)
+		for i > 0 && string(sorted[i-1].Key) > string(f.Key) {
+			i--
+		}
+		if i == 0 || string(sorted[i-1].Key) != string(f.Key) {
+			sorted = sorted[:len(sorted)+1]
+			copy(sorted[i+1:], sorted[i:])
+			i++
+		}
+		sorted[i-1] = f
+	}
+	return sorted
 }

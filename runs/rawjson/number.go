@@ -1,6 +1,7 @@
 package rawjson
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 )
@@ -33,6 +34,16 @@ func (v Value) Float() (f float64, ok bool) {
 	}
 	if n, ok := v.Int(); ok {
 		return float64(n), true
+	}
+	if point := bytes.IndexByte(v, '.'); point > 0 && len(v) <= 17 && v[0] != '-' {
+		// Both numbers are exact, so their quotient is correctly rounded.
+		whole, _ := v[:point].Int()
+		if fraction, ok := v[point+1:].Int(); ok {
+			scale := math.Pow10(len(v) - point - 1)
+			if digits := whole*int64(scale) + fraction; digits < 1<<53 {
+				return float64(digits) / scale, true
+			}
+		}
 	}
 	f, _ = strconv.ParseFloat(string(v), 64) // out of range gives an infinity, as in jq
 	return f, true

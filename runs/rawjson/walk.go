@@ -184,15 +184,27 @@ func skipString(b []byte, i int) (end int, ok bool) {
 // quote or a backslash: those that a string holds as they are.
 func plainPrefix(b []byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	i := 0
-	for ; i+8 <= len(b); i += 8 {
+	if len(b) < 8 {
+		i := 0
+		for i < len(b) && isPlain[b[i]] {
+			i++
+		}
+		return i
+	}
+	for i := 0; ; i = min(i+8, len(b)-8) { // the last word overlaps the one before
 		w := binary.LittleEndian.Uint64(b[i:])
 		if stops := (w | (w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) & highs; stops != 0 {
 			return i + bits.TrailingZeros64(stops)/8
 		}
+		if i == len(b)-8 {
+			return len(b)
+		}
 	}
-	for i < len(b) && b[i]-' ' < 0x60 && b[i] != '"' && b[i] != '\\' {
-		i++
-	}
-	return i
 }
+
+var isPlain = func() (plain [256]bool) {
+	for c := ' '; c < 0x80; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return plain
+}()
