@@ -67,7 +67,7 @@ func (l *lane) filter() runs.Filter { return l.noted.Or(l.reaching) }
 
 // narrow records that only rows which pass f go on from a port.
 func (l *lane) narrow(in *port, f runs.Filter) {
-	if in == l.entry {
+	if in == l.entry || len(f) == 0 { // what no row passes, no event does
 		l.reaching = l.reaching.And(f)
 	}
 }
