@@ -18,6 +18,7 @@ func FuzzCompile(f *testing.F) {
 	}
 	f.Add(generatedLibrary + `test "t" { given [] run { counted } expect [] notes [] }`)
 	f.Add(`label $out | "\(1, 2 | @base64 "\(.)")" as [$a] ?// {$a, "b": $c} | if . then break $out else {end, $a} end # c`)
+	f.Add("1d\xf00")
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = compiled("counted", text) // as a query file, it only must not crash
 		_, err := compiled(text, generatedLibrary)

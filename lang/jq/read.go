@@ -76,7 +76,8 @@ func parse(span syntax.Span, suffix string) (*gojq.Query, error) {
 	if !ok {
 		return query, err
 	}
-	at := syntax.Span{Source: span.Source, Start: offsetOf(failure.Offset - len(failure.Token)), End: offsetOf(failure.Offset)}
+	at := syntax.Span{Source: span.Source, End: offsetOf(failure.Offset)}
+	at.Start = min(offsetOf(failure.Offset-len(failure.Token)), at.End) // a bad byte's token is longer than the byte
 	message := strings.Replace(failure.Error(), "unexpected EOF", "the expression is not finished", 1)
 	return nil, at.Errorf("%s", message).WithHint(at.Advice(span))
 }
