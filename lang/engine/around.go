@@ -63,7 +63,7 @@ func (u *use) findAnchors(f flow, anchors map[string][]runs.Time) *variable {
 	in := intake{label: u.label(), uses: u.variablesUsed(), held: true, at: u.Arg("at"), untimed: &atomic.Int64{}}
 	in.extra = func(l *lane, p *port) extractor { return stepsMet([]*compile.Arg{u.Arg("condition")}, l, p) }
 	rows := u.collect(f, in)
-	return &variable{reads: true, evaluate: func() (rawjson.Value, error) {
+	return &variable{reads: func() bool { return true }, evaluate: func() (rawjson.Value, error) {
 		err := rows.each(func(r *row) { anchors[r.origin.Run()] = append(anchors[r.origin.Run()], r.at()) })
 		for _, times := range anchors {
 			slices.Sort(times)

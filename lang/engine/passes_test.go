@@ -56,3 +56,14 @@ func TestASharedPassDispatchesBySourceAndName(t *testing.T) {
 		t.Errorf("got %q in %d passes, want 4 and 2 in one", rows, passes)
 	}
 }
+
+func TestLetsOfOneLevelShareAPass(t *testing.T) {
+	const query = `let $a = select(.event == "a") | .n; let $b = select(.event == "b") | .n; let $both = from($a[] + $b[]);
+		union(select(.n == $a[0]); select(.n == $b[0]); select(.n == $both[0])) | .event`
+	rows, passes := traced(t, query, map[string]string{"infra": `{"event":"a","n":1}
+{"event":"b","n":2}
+{"event":"c","n":3}`})
+	if !slices.Equal(rows, []string{`"a"`, `"b"`, `"c"`}) || passes != 2 {
+		t.Errorf("got %q in %d passes, want a, b and c in two", rows, passes)
+	}
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -27,7 +28,7 @@ type scope struct {
 // A variable is a global, evaluated when it is first needed.
 type variable struct {
 	uses     []*variable
-	reads    bool // evaluating it may read the input
+	reads    func() bool // whether evaluating it may read the input; nil for no
 	evaluate func() (rawjson.Value, error)
 	value    *jq.Constant
 }
@@ -50,7 +51,7 @@ func force(variables []*variable) error {
 
 // ready reports whether the variables can be had without reading the input.
 func ready(variables []*variable) bool {
-	return !slices.ContainsFunc(variables, func(v *variable) bool { return v.value == nil && (v.reads || !ready(v.uses)) })
+	return !slices.ContainsFunc(variables, func(v *variable) bool { return v.value == nil && (v.reads != nil && v.reads() || !ready(v.uses)) })
 }
 
 func (e *Engine) rootScope() *scope {
@@ -133,6 +134,41 @@ func (s *scope) array(f flow, label string) func() (rawjson.Value, error) {
 	}
 }
 
+// let returns a let's variable. Once its tasks have run beside others, what waits for it can join the next pass.
+func (s *scope) let(let compile.Let, f flow) *variable {
+	source := cmp.Or(f.source, &source{})
+	before := len(source.tasks)
+	v := &variable{evaluate: s.array(s.pipeline(let.Value, f), "let "+let.Span.Text()+" at "+let.Span.String())}
+	tasks := source.tasks[before:]
+	needed := sync.OnceValue(func() []*variable { return slices.Concat(f.first, s.mentionedIn(let.Value)) })
+	early := f.source != nil
+	let.Value.Walk(func(step *compile.Step) { // notes keep their order
+		early = early && (s.quiet || step.Stage == nil || step.Stage.Name.Text() != "note")
+	})
+	free := false // it stays so, and a chain of lets would otherwise be asked exponentially often
+	v.reads = func() bool {
+		free = free || early && !slices.ContainsFunc(tasks, func(t *task) bool { return !t.kept }) && ready(needed())
+		return !free
+	}
+	return v
+}
+
+// mentionedIn returns those of the scope's variables that a pipeline mentions anywhere.
+func (s *scope) mentionedIn(p *compile.Pipeline) []*variable {
+	var exprs []*jq.Expr
+	p.Walk(func(step *compile.Step) {
+		switch exprs = append(exprs, step.JQ); {
+		case step.Stage != nil:
+			exprs = append(exprs, expressions(step.Stage, compile.PerRow, compile.Constant, compile.Inner)...)
+		case step.Call != nil:
+			for _, b := range step.Call.Bindings {
+				exprs = append(exprs, b.Value)
+			}
+		}
+	})
+	return slices.DeleteFunc(s.uses(exprs...), func(v *variable) bool { return v == nil })
+}
+
 // pipeline builds the flow of a pipeline's rows. Nothing is read until that is pulled.
 func (s *scope) pipeline(p *compile.Pipeline, f flow) flow {
 	if len(p.Lets) > 0 {
@@ -140,7 +176,7 @@ func (s *scope) pipeline(p *compile.Pipeline, f flow) flow {
 	}
 	var lets []*variable
 	for _, let := range p.Lets {
-		v := &variable{reads: true, evaluate: s.array(s.pipeline(let.Value, f), "let "+let.Span.Text()+" at "+let.Span.String())}
+		v := s.let(let, f)
 		s.variables[let.Var], lets = v, append(lets, v)
 	}
 	for i, step := range p.Steps {

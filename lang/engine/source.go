@@ -58,6 +58,9 @@ func (s *source) read(t *task, send func([]row) bool) error {
 			return err
 		}
 	}
+	for _, task := range tasks[1:] {
+		task.kept = true
+	}
 	return nil
 }
 

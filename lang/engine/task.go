@@ -23,6 +23,7 @@ type task struct {
 
 	// For a task on a source.
 	started bool
+	kept    bool    // it has run to its end beside another task
 	early   [][]row // its rows, if it ran beside another task
 }
 
