@@ -5,6 +5,8 @@ linters:
   settings:
     errorlint:
       comparison: false # io.EOF is compared with ==, as package io says
+    gocritic:
+      disabled-checks: [appendAssign] # building text in a buffer that is kept elsewhere is the rule here
     misspell:
       ignore-rules: [cancelled]
     revive:

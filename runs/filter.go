@@ -59,10 +59,27 @@ func (f Filter) And(g Filter) Filter {
 	both := Filter{}
 	for _, a := range f {
 		for _, b := range g {
-			both = append(both, slices.Concat(a, b))
+			if c, possible := a.and(b); possible {
+				both = append(both, c)
+			}
 		}
 	}
 	return both
+}
+
+func (c Case) and(d Case) (both Case, possible bool) {
+	both = slices.Clone(c)
+	for _, t := range d {
+		if slices.ContainsFunc(c, func(u Test) bool {
+			return t.Op == Equals && u.Op == Equals && t.Text != u.Text && slices.Equal(t.Path, u.Path)
+		}) {
+			return nil, false
+		}
+		if !slices.ContainsFunc(c, t.equal) {
+			both = append(both, t)
+		}
+	}
+	return both, true
 }
 
 func (f Filter) isEverything() bool {

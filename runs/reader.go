@@ -68,6 +68,9 @@ type pass struct {
 }
 
 func (r *Reader) read(run *Run, filter Filter, tail *tailPass, newWorker func() Worker) error {
+	if len(filter) == 0 && !r.Strict {
+		return nil
+	}
 	parts, err := run.Parts()
 	if err != nil {
 		return err

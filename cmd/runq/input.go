@@ -44,6 +44,9 @@ func (a *app) input(paths []string) *input {
 		in.request.Paths, in.implied = []string{"-"}, true
 	}
 	if slices.Contains(in.request.Paths, "-") && !mode.IsRegular() {
+		if file, ok := a.stdin.(*os.File); ok {
+			widenPipe(file)
+		}
 		in.pipe = &pipe{r: a.stdin}
 		in.request.Stdin = in.pipe
 	}
@@ -109,7 +112,7 @@ func (in *input) again() []*runs.Run {
 		return nil
 	}
 	request := in.request
-	request.Stdin = bytes.NewReader(in.pipe.copy)
+	request.Stdin = bytes.NewReader(slices.Concat(in.pipe.copy...))
 	chosen, _ := find.Runs(request) // it has worked once
 	return chosen
 }
@@ -119,7 +122,8 @@ type pipe struct {
 	r       io.Reader
 	silence *time.Timer
 
-	copy           []byte
+	copy           [][]byte
+	size           int
 	ended, dropped atomic.Bool
 }
 
@@ -130,11 +134,11 @@ func (p *pipe) Read(b []byte) (int, error) {
 	if p.silence != nil {
 		p.silence.Stop()
 	}
-	if len(p.copy)+n > maxPipeCopy {
+	if p.size += n; p.size > maxPipeCopy {
 		p.dropped.Store(true)
 	}
 	if !p.dropped.Load() {
-		p.copy = append(p.copy, b[:n]...)
+		p.copy = append(p.copy, bytes.Clone(b[:n]))
 	}
 	if err == io.EOF {
 		p.ended.Store(true)
@@ -142,4 +146,4 @@ func (p *pipe) Read(b []byte) (int, error) {
 	return n, err
 }
 
-func (p *pipe) empty() bool { return p.ended.Load() && !p.dropped.Load() && len(p.copy) == 0 }
+func (p *pipe) empty() bool { return p.ended.Load() && p.size == 0 }

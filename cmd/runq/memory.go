@@ -13,20 +13,17 @@ import (
 )
 
 // tuneCollector makes garbage collection rare, since a run is short and most of
-// its heap is rows that stay. The result is never touched, so it takes no
-// memory, but while it is alive a small heap is not collected over and over.
-func tuneCollector() (ballast []byte) {
+// its heap is rows that stay: the heap may triple, and grow by 56 MiB besides.
+func tuneCollector(live uint64) {
 	if os.Getenv("GOGC") != "" {
-		return nil
+		return
 	}
-	debug.SetGCPercent(300)
-	return make([]byte, ballastSize)
+	const slack, smallestHeap = 56 << 20, 4 << 20 // the runtime scales the second by the percentage too
+	debug.SetGCPercent(200 + int(100*slack/max(live, smallestHeap)))
+	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector(measure(liveBytes)) }, struct{}{}) // after the next collection
 }
 
-const (
-	ballastSize = 16 << 20
-	maxStacks   = 128 << 20 // three doublings short of where the runtime gives up
-)
+const maxStacks = 128 << 20 // three doublings short of where the runtime gives up
 
 // withinMemory does the work, but abandons it if it comes to hold more than half of the available memory.
 func (a *app) withinMemory(work func() error) error {
@@ -35,7 +32,6 @@ func (a *app) withinMemory(work func() error) error {
 	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	var limit uint64
-	held := func() uint64 { return max(measure(heapBytes), ballastSize) - ballastSize }
 	for {
 		select {
 		case err := <-done:
@@ -44,15 +40,15 @@ func (a *app) withinMemory(work func() error) error {
 		}
 		if limit == 0 {
 			limit = availableMemory() / 2
-			defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(limit/4*5 + ballastSize)))
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(limit / 4 * 5)))
 		}
 		if measure(stackBytes) > maxStacks {
 			return &exit{exitRow, "the query has made a value that is nested too deep to handle"}
 		}
-		if held() <= limit {
+		if measure(heapBytes) <= limit {
 			continue
 		}
-		if runtime.GC(); held() > limit {
+		if runtime.GC(); measure(heapBytes) > limit {
 			return a.outOfMemory(limit)
 		}
 	}
@@ -66,7 +62,11 @@ func (a *app) outOfMemory(limit uint64) error {
 	return &exit{exitRow, fmt.Sprintf("%s holds more than %d MB, half of the available memory; %s", holder, limit>>20, advice)}
 }
 
-const heapBytes, stackBytes = "/memory/classes/heap/objects:bytes", "/memory/classes/heap/stacks:bytes"
+const (
+	heapBytes  = "/memory/classes/heap/objects:bytes"
+	stackBytes = "/memory/classes/heap/stacks:bytes"
+	liveBytes  = "/gc/heap/live:bytes" // at the last collection
+)
 
 func measure(metric string) uint64 {
 	sample := []metrics.Sample{{Name: metric}}

@@ -51,7 +51,6 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func (a *app) execute(args []string) int {
-	defer runtime.KeepAlive(tuneCollector())
 	a.root = a.commands()
 	a.root.SetArgs(joinPairs(args))
 	var err error

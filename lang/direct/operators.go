@@ -121,11 +121,12 @@ func comparison(left, right node, o ordering) node {
 	}
 	want, truthy := right.constant, implied{}
 	holds := func(v rawjson.Value) bool { return o.of(v, want) == yes }
-	if o == orderings["=="] && want.Kind() == rawjson.KindString {
+	switch equality := o == orderings["=="]; {
+	case equality && want.Kind() == rawjson.KindString:
 		truthy = left.implies(runs.Equals, want.Text(), holds)
-	} else if o == orderings["=="] && want.IsNull() && left.fallback == nil {
+	case equality && want.IsNull() && left.fallback == nil:
 		truthy = left.implies(runs.IsNull, "", holds)
-	} else if !holds(rawjson.Null) {
+	case !holds(rawjson.Null):
 		truthy = left.implies(runs.NotNull, "", holds)
 	}
 	return folded(boolean(againstConstant(getLeft, o, want), truthy), left)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/itchyny/gojq"
 
@@ -26,7 +27,7 @@ func FuzzCompile(f *testing.F) {
 		if err != nil && (!placed || !strings.Contains(fault.Error(), "^")) {
 			t.Fatalf("got %v, want an error with a place", err)
 		}
-		if strings.Contains(text, "\x00") { // gojq takes it for the end of the text
+		if strings.Contains(text, "\x00") || !utf8.ValidString(text) { // gojq stops at the one, and lets the other match nothing
 			return
 		}
 		if query, parseErr := gojq.Parse(text); parseErr == nil && err != nil {

@@ -132,7 +132,7 @@ func (g generator) expression(depth int) string {
 		`(Ⓔ | split(Ⓣ))`, `(Ⓔ | sub("a|è|$"; Ⓣ))`, `(Ⓔ | gsub("[^a-r]*"; Ⓣ))`, `(Ⓔ | test("È|^W"; "i"))`, "(Ⓔ | ltrimstr(Ⓣ) | rtrimstr(Ⓣ))", "([Ⓔ, Ⓟ] | @csv, @tsv)", "([Ⓔ, Ⓟ] | join(Ⓣ))",
 		"(Ⓟ | fromdate)", "(Ⓔ | ascii_downcase)", "(Ⓟ | with_entries(select(.key Ⓞ Ⓛ)))", "(Ⓟ | with_entries(.key = Ⓔ))", "(Ⓟ | with_entries(.value |= Ⓔ))", "with_entries(Ⓔ)",
 		"(nan, infinite, 1e20, -0.0 | [type, . + 1, . < 0, 1 / (. + 1)])", "(Ⓟ | numbers * 1e308 | isinfinite)", `("/w==" | @base64d | @base64)`,
-		"empty", "(Ⓟ | to_entries)", "(Ⓔ | tojson)", "[limit(2; Ⓔ)]", "($all | length)")
+		"$all[0].n", "empty", "(Ⓟ | to_entries)", "(Ⓔ | tojson)", "[limit(2; Ⓔ)]", "($all | length)")
 }
 
 const generatedDefs = `def is(f; $v): f == $v; def waits: .event == "wait"; def twice(f): f | f; def depth: if type == "object" then 1 + (.data | depth) else 0 end; `

@@ -90,7 +90,7 @@ func (u *use) joinIndex(need *jq.Need) (map[string]*intervals, error) {
 	from, to := bound("from", math.MinInt64), bound("to", math.MaxInt64)
 	index := map[string]*intervals{}
 	for element := range array.Elements() {
-		in.row.Set(element, u.scope.origin)
+		in.row.Set(element, u.origin)
 		key, keyOK := with.appendKey(nil)
 		start, startOK := from()
 		end, endOK := to()

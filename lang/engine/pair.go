@@ -80,8 +80,9 @@ func (u *use) pairRoles(l *lane, in *port) extractor {
 		if dst = append(dst, roles); roles&closes == 0 {
 			return dst, result
 		}
-		when, ok := runs.NoTime, true
+		when := runs.NoTime
 		if opened != nil {
+			var ok bool
 			if when, ok = opened.time(); !ok {
 				return dst, drop
 			}

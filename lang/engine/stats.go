@@ -107,7 +107,7 @@ func buildStats(u *use, f flow) flow {
 			s.total = s.newTally()
 		}
 		if u.Arg("by") == nil && len(s.total.firsts) == 0 {
-			s.total.group(nil, firstRow{origin: u.scope.origin})
+			s.total.group(nil, firstRow{origin: u.origin})
 		}
 		newEmitter(yield, s.builder()).addAll(sortedValues(s.total.keys.size(), s.total.keys.key))
 		return nil
