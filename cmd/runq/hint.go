@@ -11,7 +11,6 @@ import (
 	"runq/runs"
 	"runq/runs/census"
 	"runq/runs/rawjson"
-	"runq/stdlib"
 )
 
 // onlyNulls reports whether a row is null, or holds something and that is all null.
@@ -32,9 +31,7 @@ func onlyNulls(row rawjson.Value) bool {
 
 // hint explains an empty answer by an event or a path that the query names and the input lacks.
 func (a *app) hint(plan *compile.Plan, in *input) {
-	events, paths := engine.Mentions(plan, func(source *syntax.Source) bool {
-		return !strings.HasPrefix(source.Name, stdlib.Name) || exists(source.Name)
-	})
+	events, paths := engine.Mentions(plan)
 	paths = slices.DeleteFunc(paths, func(path []string) bool { return slices.Contains(runs.AddedKeys[:], path[0]) })
 	if len(events)+len(paths) == 0 || a.slurp || a.follow {
 		return

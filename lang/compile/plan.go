@@ -73,7 +73,7 @@ func (s *Stage) Arg(name string) *Arg {
 // A Call is a use of a named query.
 type Call struct {
 	Name     string
-	Source   *syntax.Source // the file that declares it
+	Shelf    *Shelf // on which it is declared
 	Bindings []Binding
 	Run      *jq.Var // $run, if the query is per run
 	Body     *Pipeline

@@ -67,7 +67,7 @@ func (c *compiler) body(d Decl, use syntax.Span) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	call, v := &Call{Name: q.Name.Text(), Source: d.File.Source, Format: q.Format.Text()}, c.viewOf(d.File)
+	call, v := &Call{Name: q.Name.Text(), Shelf: d.File.Shelf, Format: q.Format.Text()}, c.viewOf(d.File)
 	if call.Format != "" && !slices.Contains(c.Formats, call.Format) {
 		return nil, q.Format.Errorf("no format named %s", call.Format).WithHint("there are "+strings.Join(c.Formats, ", ")).Suggest(call.Format, c.Formats)
 	}

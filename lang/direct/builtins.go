@@ -187,7 +187,8 @@ func textMatch(in, part node, match func(s, part []byte) bool) node {
 		if v.Kind() != rawjson.KindString || p.Kind() != rawjson.KindString {
 			return unsure
 		}
-		return verdictOf(match(v.Bytes(), p.Bytes()))
+		// A match in the content is one in the canonical text too, and the reverse holds unless an escape is cut.
+		return verdictOf(match(v[1:len(v)-1], p[1:len(p)-1]) && match(v.Bytes(), p.Bytes()))
 	}, truthy), in, part)
 }
 

@@ -5,14 +5,13 @@ import (
 
 	"runq/lang/compile"
 	"runq/lang/jq"
-	"runq/lang/syntax"
 )
 
 // Mentions returns the event names and the paths of events that a query spells
-// out, leaving out named queries whose text is not the user's own.
-func Mentions(plan *compile.Plan, own func(*syntax.Source) bool) (events []string, paths [][]string) {
+// out, leaving out the embedded library's queries, which are not the user's text.
+func Mentions(plan *compile.Plan) (events []string, paths [][]string) {
 	e := newEngine(plan, Options{})
-	e.ignores = func(call *compile.Call) bool { return !own(call.Source) }
+	e.ignores = func(call *compile.Call) bool { return call.Shelf.Dir == "" }
 	paths = e.analyse(plan.Pipeline, demand{value: jq.Shallow}).value.Paths()
 	plan.Walk(func(step *compile.Step) {
 		if _, analysed := e.demands[step]; !analysed {

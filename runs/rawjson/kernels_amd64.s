@@ -63,15 +63,29 @@ more:
 	JMP  fail
 
 unusual:
-	BTSQ     R11, R12
-	VPMINUB  Y0, Y10, Y4
-	VPCMPEQB Y0, Y4, Y4
-	VPOR     Y2, Y3, Y2
-	VPOR     Y2, Y4, Y2
-	VPMOVMSKB Y2, AX
+	BTSQ      R11, R12
+	VPMINUB   Y0, Y10, Y4
+	VPCMPEQB  Y0, Y4, Y4
+	VPMOVMSKB Y4, R14     // control characters
+	VPMOVMSKB Y3, DX      // backslashes
+	LEAL      (DX)(DX*1), R13
+	TESTL     R13, DX
+	JNZ       doubled
+	ANDNL     AX, R13, AX // the quotes that are not escaped
+	ORL       R14, AX
+	JNZ       stop
+	SHRL      $31, DX     // a last backslash begins the next block
+	ADDQ      $32, CX
+	SUBQ      DX, CX
+	JMP       more
+
+doubled: // one backslash may escape another, so they are taken one at a time
+	ORL DX, AX
+	ORL R14, AX
+
+stop:
 	TZCNTL   AX, AX
 	LEAQ     (CX)(AX*1), CX
-	JCS      more
 	CMPQ     CX, R8
 	JAE      fail
 	CMPB     (SI)(CX*1), $0x22

@@ -23,6 +23,10 @@ func AppendBytes(dst, text []byte) []byte {
 		if dst = append(dst, text[:n]...); n == len(text) {
 			return append(dst, '"')
 		}
+		if text[n] == '"' {
+			dst, text = append(dst, `\"`...), text[n+1:]
+			continue
+		}
 		r, size := utf8.DecodeRune(text[n:])
 		dst, text = appendRune(dst, r), text[n+size:]
 	}
