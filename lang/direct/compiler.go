@@ -85,7 +85,7 @@ func (c *compiler) native(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bo
 	case jq.Try: // where the body fails, the row goes to gojq anyway
 		if body := e.Args[0]; body.Op == jq.Iterate {
 			base, ok := c.compile(body.Args[0], in, s, out.InArray())
-			return iteration(base, true), ok
+			return iteration(base, e.Name == jq.LastStep || base.stream == nil), ok // a whole try ends at its first error
 		}
 		return c.compile(e.Args[0], in, s, out)
 	case jq.Pipe:

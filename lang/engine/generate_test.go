@@ -127,7 +127,7 @@ func (g generator) expression(depth int) string {
 		"{a: Ⓔ, n: Ⓔ}", "{n, event, k}", "{_t: Ⓔ, k}", "{(Ⓟ): Ⓔ}", "[Ⓔ]", "[Ⓔ, Ⓔ]", `"\(Ⓔ)-\(Ⓟ)"`, "(if Ⓒ then Ⓔ elif Ⓒ then Ⓔ end)", "select(Ⓒ)", "(Ⓔ | .[])", "(Ⓟ | .[]?)",
 		"(Ⓔ | length)", "(Ⓔ | type)", "(Ⓔ | tostring)", "(Ⓔ | keys)", "(Ⓔ | floor)", "(Ⓔ | round)", "(Ⓔ | ceil)", "(Ⓔ | values)", "(Ⓔ | objects)", "(Ⓔ | scalars)", "(Ⓔ | add)",
 		"(Ⓔ | first)", "(Ⓔ | last | Ⓔ)", "(Ⓔ | .[1:-1])", "(Ⓔ | .[:2])", "(Ⓟ | map(Ⓔ))", "(Ⓟ | sort_by(Ⓔ) | .[0] | Ⓔ)", "(Ⓟ | max_by(Ⓔ) | Ⓔ)", "(Ⓟ | reverse | .[0] | Ⓔ)",
-		"(Ⓔ | ascii_upcase)", "(Ⓟ | totime | isotime)", "(Ⓔ as $v | [$v, Ⓔ])", "(. as $v | Ⓔ | $v | Ⓟ)", "(Ⓔ as {a: $v} | $v)", "(try Ⓔ)", `(try Ⓔ catch "caught")`, "first(Ⓔ)",
+		"(Ⓔ | ascii_upcase)", "(Ⓟ | totime | isotime)", "(Ⓔ as $v | [$v, Ⓔ])", "(. as $v | Ⓔ | $v | Ⓟ)", "(Ⓔ as {a: $v} | $v)", "(try Ⓔ)", "(try (Ⓔ, Ⓟ)[])", "(Ⓔ, Ⓟ)[]?", `(try Ⓔ catch "caught")`, "first(Ⓔ)",
 		"(reduce Ⓔ as $v (0; [., ($v | Ⓟ)]))", "del(.a, .data.n)", "del(.data)", "(.data.a = Ⓔ)", "(.n |= Ⓔ)", "(.n += 1)", "(. + {a: Ⓔ})", "({b: 1} + Ⓔ)", "twice(Ⓔ)", "depth",
 		`(Ⓔ | split(Ⓣ))`, `(Ⓔ | sub("a|è|$"; Ⓣ))`, `(Ⓔ | gsub("[^a-r]*"; Ⓣ))`, `(Ⓔ | test("È|^W"; "i"))`, "(Ⓔ | ltrimstr(Ⓣ) | rtrimstr(Ⓣ))", "([Ⓔ, Ⓟ] | @csv, @tsv)", "([Ⓔ, Ⓟ] | join(Ⓣ))",
 		"(Ⓟ | fromdate)", "(Ⓔ | ascii_downcase)", "(Ⓟ | with_entries(select(.key Ⓞ Ⓛ)))", "(Ⓟ | with_entries(.key = Ⓔ))", "(Ⓟ | with_entries(.value |= Ⓔ))", "with_entries(Ⓔ)",

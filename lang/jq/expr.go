@@ -30,7 +30,7 @@ const (
 	Comma                 // left, right
 	Operator              // left, right; Name is +, ==, and, //, = and so on
 	If                    // condition, then, else
-	Try                   // the body; with a catch it is Other
+	Try                   // the body; with a catch it is Other; Name is LastStep or ""
 	Array                 // the content, if any
 	Object                // key, value, key, value, …
 	Interpolate           // the parts of a string
@@ -40,6 +40,9 @@ const (
 	Call                  // the arguments; Def
 	Builtin               // the arguments; Name
 )
+
+// LastStep is the Name of a Try that covers only its body's last index or iteration, as in .a[]?.
+const LastStep = "?"
 
 // An Expr is a jq expression.
 type Expr struct {

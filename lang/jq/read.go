@@ -192,6 +192,8 @@ func (r *reader) term(t *gojq.Term, s *Scope) *Expr {
 			e = r.index(e, suffix.Index, s)
 		case suffix.Iter:
 			e = &Expr{Op: Iterate, Args: []*Expr{e}}
+		case i > 0 && !t.SuffixList[i-1].Optional:
+			e = &Expr{Op: Try, Name: LastStep, Args: []*Expr{e}}
 		default:
 			e = &Expr{Op: Try, Args: []*Expr{e}}
 		}
