@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"runq/lang/compile"
 	"runq/runs"
 	"runq/runs/rawjson"
@@ -49,15 +51,26 @@ func (s *scope) forRun(call *compile.Call, id string, source *source) *scope {
 }
 
 // perRunOfRows evaluates the body for each run that has rows, in order of first appearance.
+// A chosen run counts even if a filter has left it no row, since the body may have to say so.
 func (s *scope) perRunOfRows(call *compile.Call, f flow) flow {
 	rows := s.collect(f, intake{label: call.Name, keep: s.inputs[call.Body].value, origin: true})
 	return flow{rows: func(yield func(batch) bool) error {
 		var byRun runBuckets[*row]
+		sources := map[string]*source{}
+		if f.wholeRuns {
+			chosen, _ := f.source.runs() // reading the rows meets the error
+			for _, run := range chosen {
+				if !run.Mixed {
+					byRun.open(run.ID)
+					sources[run.ID] = f.source.only(run)
+				}
+			}
+		}
 		if err := rows.each(func(r *row) { byRun.add(r.origin, r) }); err != nil {
 			return err
 		}
 		return inTurn(len(byRun.ids), yield, func(i int) stream {
-			inner := s.forRun(call, byRun.ids[i], s.source)
+			inner := s.forRun(call, byRun.ids[i], cmp.Or(sources[byRun.ids[i]], s.source))
 			in := flow{reusable: true, rows: func(yield func(batch) bool) error {
 				newEmitter(yield, asItIs).addAll(byRun.items[i])
 				return nil
@@ -91,17 +104,22 @@ type runBuckets[T any] struct {
 	last  int
 }
 
+// open returns the number of a run's bucket, which it starts if need be.
+func (b *runBuckets[T]) open(id string) int {
+	if b.index == nil {
+		b.index = map[string]int{}
+	}
+	i, seen := b.index[id]
+	if !seen {
+		i = len(b.ids)
+		b.index[id], b.ids, b.items = i, append(b.ids, id), append(b.items, nil)
+	}
+	return i
+}
+
 func (b *runBuckets[T]) add(origin runs.Origin, item T) {
-	if b.index == nil || origin.Place != b.place {
-		if b.index == nil {
-			b.index = map[string]int{}
-		}
-		i, seen := b.index[origin.Run()]
-		if !seen {
-			i = len(b.ids)
-			b.index[origin.Run()], b.ids, b.items = i, append(b.ids, origin.Run()), append(b.items, nil)
-		}
-		b.place, b.last = origin.Place, i
+	if b.place == nil || origin.Place != b.place {
+		b.place, b.last = origin.Place, b.open(origin.Run())
 	}
 	b.items[b.last] = append(doubling(b.items[b.last], 1), item)
 }
