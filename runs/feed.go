@@ -106,13 +106,13 @@ func (f *feed) produceSlices(file io.ReaderAt, size int64) error {
 	}
 	f.reader.progress.planned.Add(size - start)
 	var search *prefilter
+	if size-start > f.searchAfter() {
+		sample := make([]byte, min(64<<10, (size-start)/2))
+		n, _ := file.ReadAt(sample, (start+size)/2) // a worker meets any error again
+		search = newPrefilter(f.filter.within(f.part), sample[:n])
+	}
 	step := int64(f.reader.chunkSize())
-	for from, sampled := start, false; from < size && !f.stopped(); from += step {
-		if !sampled && from >= f.searchAfter() {
-			sample := make([]byte, min(64<<10, size-from))
-			n, _ := file.ReadAt(sample, from) // a worker meets any error again
-			search, sampled = newPrefilter(f.filter.within(f.part), sample[:n]), true
-		}
+	for from := start; from < size && !f.stopped(); from += step {
 		f.send(&chunk{slice: &slice{file: file, from: from, to: min(from+step, size), first: from == start, size: size}, search: search})
 	}
 	// The file must stay open until the last chunk is loaded.

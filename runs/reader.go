@@ -21,7 +21,7 @@ type Reader struct {
 	// Tuning, for tests. Zero means the default.
 	Workers     int
 	ChunkSize   int
-	SearchAfter int64 // bytes at the start of a file in which no line is skipped
+	SearchAfter int64 // no line is skipped in a file up to this size, or that far into a stream
 
 	progress  progress
 	sawRecord atomic.Bool

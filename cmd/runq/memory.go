@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -23,22 +24,29 @@ func tuneCollector(live uint64) {
 	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector(measure(liveBytes)) }, struct{}{}) // after the next collection
 }
 
-const maxStacks = 128 << 20 // three doublings short of where the runtime gives up
+const (
+	smallHeap = 7 << 20
+	maxStacks = 128 << 20 // three doublings short of where the runtime gives up
+)
 
 // withinMemory does the work, but abandons it if it comes to hold more than half of the available memory.
 func (a *app) withinMemory(work func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- work() }()
-	ticker := time.NewTicker(10 * time.Millisecond)
+	ticker := time.NewTicker(5 * time.Millisecond)
 	defer ticker.Stop()
 	var limit uint64
+	grows := sync.OnceFunc(useHugePages)
 	for {
 		select {
 		case err := <-done:
 			return err
 		case <-ticker.C:
 		}
-		if limit == 0 {
+		if measure(heapBytes) < smallHeap {
+			continue
+		}
+		if grows(); limit == 0 {
 			limit = availableMemory() / 2
 			defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(limit / 4 * 5)))
 		}
