@@ -75,10 +75,12 @@ func flagError(c *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		if word := unknown.GetSpecifiedShortnames(); word != "" && !syntax.IsName(word) {
+		if word := unknown.GetSpecifiedShortnames(); word != "" && !syntax.IsName(word) || len(word) > 3 {
 			hint = "put -- before a query or a path that begins with -"
 		} else if near := syntax.Nearest(unknown.GetSpecifiedName(), names); near != "" {
 			hint = "did you mean --" + near + "?"
+		} else if word == "" {
+			hint = fmt.Sprintf("a query's parameter is written %s=VALUE; for flags, %s", unknown.GetSpecifiedName(), hint)
 		}
 	}
 	return fmt.Errorf("%w; %s", err, hint)

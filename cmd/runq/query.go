@@ -124,10 +124,11 @@ func (a *app) query(args []string) error {
 		return err
 	case len(failures) > 0:
 		return &exit{status: exitRow}
+	case e.Blind(): // its note has said why there is no answer
 	case r.count == 0 && a.stdout.terminal && a.formatFor("") != "jsonl":
 		a.say("no rows")
 		fallthrough
-	case !r.anything:
+	case !r.anything || e.SawOnlyNulls():
 		a.hint(plan, in)
 	}
 	return a.gate(r, e, in)

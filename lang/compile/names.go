@@ -101,14 +101,28 @@ func (v *view) Undefined(use syntax.Span, name string, arity int, known []string
 	}
 	if slices.Sort(arities); arities != nil {
 		counts := strings.ReplaceAll(strings.Trim(fmt.Sprint(slices.Compact(arities)), "[]"), " ", " or ")
-		return use.Errorf("%s got %s, want %s", name, arguments(arity), counts).WithHint("arguments are separated by ;")
+		hint := "arguments are separated by ;"
+		if name == "limit" && arity == 1 {
+			hint = "the first rows of the stream are take(N)"
+		}
+		return use.Errorf("%s got %s, want %s", name, arguments(arity), counts).WithHint(hint)
 	}
 	known = append(slices.AppendSeq(append(known, v.c.Commands...), maps.Keys(jq.Builtins())), v.wholeStreamNames()...)
-	hint := fmt.Sprintf(`a field is .%s and a text "%[1]s"; runq list shows the queries`, name)
-	if name == "count" || name == "sum" || name == "avg" || name == "distinct" || name == "percentile" {
-		return use.Errorf("%s is an aggregate, which stands only in stats", name).WithHint("write stats(" + name + "…)")
+	if slices.Contains([]string{"count", "sum", "avg", "distinct", "percentile"}, name) {
+		return use.Errorf("%s is an aggregate, which must be a whole argument of stats", name).
+			WithHint("write stats(x: " + name + "…), and go on with .x in the next step")
 	}
-	return use.Errorf("no query or function named %s", name).WithHint(hint).Suggest(name, known)
+	fault := use.Errorf("no query or function named %s", name)
+	if instead := borrowedWords[name]; instead != "" {
+		return fault.WithHint("here that is " + instead)
+	}
+	return fault.WithHint(fmt.Sprintf(`a field is .%s and a text "%[1]s"; runq list shows the queries`, name)).Suggest(name, known)
+}
+
+// borrowedWords are what people bring from SQL, the shell and jq's own C version.
+var borrowedWords = map[string]string{
+	"where": "select(COND)", "filter": "select(COND)", "head": "take(N)", "top": "order(desc: f) | take(N)", "order_by": "order(f)",
+	"uniq": "take(1; by: f)", "dedup": "take(1; by: f)", "keys_unsorted": "keys, which is sorted",
 }
 
 func arguments(n int) string {

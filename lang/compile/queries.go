@@ -81,6 +81,9 @@ func (c *compiler) body(d Decl, use syntax.Span) (*Call, error) {
 		scope, b.Var = scope.WithGlobal("$" + b.Name)
 		call.Bindings = append(call.Bindings, b)
 	}
+	if b := call.binding("run"); b != nil && q.PerRun {
+		return nil, b.Span.Errorf("$run is the run's id in a query that is per run").WithHint("rename the parameter")
+	}
 	if q.PerRun {
 		scope, call.Run = scope.WithGlobal("$run")
 	}
@@ -106,6 +109,9 @@ func declare(param *syntax.Param, call *Call, scope *jq.Scope) (b Binding, err e
 	}
 	if call.binding(b.Name) != nil {
 		return b, param.Name.Errorf("%s has two parameters named %s", call.Name, b.Name).WithHint("rename one of them")
+	}
+	if comma := param.Default.TopLevel(","); !comma.IsEmpty() {
+		return b, comma.Errorf("got a comma, want ;").WithHint("parameters are separated by ;")
 	}
 	if !param.Default.IsEmpty() {
 		b.Default, err = typed(param.Default, scope, b)
@@ -155,7 +161,9 @@ func (c *compiler) queryCall(written *syntax.Call, d Decl, at place, settings *[
 		if arg.Label.IsEmpty() && i < len(call.Bindings) {
 			b = &call.Bindings[i]
 		}
-		switch {
+		switch name := (syntax.Span{Source: span.Source, Start: span.Start, End: span.Start}).Next(); {
+		case call.binding(name.Text()) != nil && name.Next().Text() == "=":
+			return nil, name.Next().Errorf("name=value is for the command line").WithHint("inside a query, write " + name.Text() + ": …")
 		case b == nil && arg.Label.IsEmpty():
 			return nil, span.Errorf("%s takes at most %s", call.Name, arguments(len(call.Bindings))).WithHint("see runq help " + call.Name)
 		case b == nil:
@@ -177,6 +185,8 @@ func (c *compiler) queryCall(written *syntax.Call, d Decl, at place, settings *[
 	}
 	for _, b := range call.Bindings {
 		switch {
+		case b.Value == nil && c.Globals["$"+b.Name] != nil && b.Name != "paths" && written.Name == written.Name.Source.Whole():
+			return nil, usagef("--arg does not reach the parameter %s of %s; write %[1]s=VALUE", b.Name, call.Name)
 		case b.Value != nil || b.Default != nil:
 		case settings != nil:
 			return nil, usagef("%s needs a %s for %s; add %[3]s=… to the command", call.Name, b.Type, b.Name)

@@ -17,11 +17,16 @@ func (c *compiler) stageCall(call *syntax.Call, signature *Signature, at place) 
 			return nil, arg.Span.Errorf("this argument of %s needs a label", signature.Name).WithHint(usage)
 		case arg.Param == nil:
 			return nil, written.Label.Errorf("%s has no argument %s", signature.Name, arg.Label).WithHint(usage).Suggest(arg.Label, signature.labels())
+		case arg.Label == "by" && stage.Arg("by") != nil:
+			return nil, arg.Span.Errorf("%s already has its by", signature.Name).WithHint(twoKeys)
 		case !arg.Param.Repeated && stage.Arg(arg.Param.Name) != nil:
 			return nil, arg.Span.Errorf("%s already has its %s", signature.Name, arg.Param.Name).WithHint(usage)
 		}
 		if err := c.argument(arg, written.Value, at); err != nil {
 			return nil, err
+		}
+		if arg.Label == "by" && arg.Expr.Op == jq.Comma && isPath(arg.Expr.Args[1]) {
+			return nil, arg.Span.Errorf("a row has one key, and this gives several").WithHint(twoKeys)
 		}
 		stage.Args = append(stage.Args, arg)
 	}
@@ -34,6 +39,13 @@ func (c *compiler) stageCall(call *syntax.Call, signature *Signature, at place) 
 		return stage, signature.Check(stage)
 	}
 	return stage, nil
+}
+
+const twoKeys = "put the parts in an object: by: {a: .x, b: .y}"
+
+func isPath(e *jq.Expr) bool {
+	_, ok := e.Path()
+	return ok
 }
 
 func (s *Signature) param(label string) *Param {
@@ -61,6 +73,9 @@ func (c *compiler) argument(arg *Arg, value *syntax.Pipeline, at place) (err err
 	case Aggregate:
 		call := value.Steps[0].Call
 		if len(value.Steps) > 1 || call == nil || value.Steps[0].Prelude != nil {
+			if comma := arg.Span.TopLevel(","); !comma.IsEmpty() {
+				return comma.Errorf("got a comma, want ;").WithHint("arguments are separated by ;")
+			}
 			return arg.Span.Errorf("got an expression, want an aggregate").WithHint("write one such as count or sum(f), and compute in a later step")
 		}
 		arg.Function = call.Name
@@ -89,7 +104,7 @@ func expression(span syntax.Span, scope *jq.Scope, constant bool) (*jq.Expr, err
 	if err := e.Check(); err != nil {
 		return nil, span.Errorf("%v", err)
 	}
-	if _, isPath := e.Path(); constant && isPath {
+	if constant && isPath(e) {
 		return nil, span.Errorf("this argument is the same for all rows, so it cannot look at one").WithHint("use a literal, a parameter or a let")
 	}
 	return e, nil

@@ -51,7 +51,8 @@ type Engine struct {
 	ignores func(*compile.Call) bool // for Mentions; may be nil
 
 	live    atomic.Bool // the input arrives over time
-	drains  bool        // a note must see every row, so nothing stops early
+	allNull atomic.Bool
+	drains  bool // a note must see every row, so nothing stops early
 	holders holders
 
 	mu       sync.Mutex
@@ -103,6 +104,9 @@ func (e *Engine) Run() error {
 	}
 	return err
 }
+
+// SawOnlyNulls reports whether a stage had rows, but a key or an aggregate that was null on all of them.
+func (e *Engine) SawOnlyNulls() bool { return e.allNull.Load() }
 
 // Blind reports whether a note said that the answer has a blind spot.
 func (e *Engine) Blind() bool {

@@ -87,6 +87,9 @@ func (u *use) joinIndex(need *jq.Need) (map[string]*intervals, error) {
 			return t, ok
 		}
 	}
+	if with != nil && u.Arg("with") == nil {
+		with.advice = "without with:, the elements of the array are keyed by on too"
+	}
 	from, to := bound("from", math.MinInt64), bound("to", math.MaxInt64)
 	index := map[string]*intervals{}
 	for element := range array.Elements() {

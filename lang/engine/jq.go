@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"runq/lang/compile"
 	"runq/lang/direct"
@@ -11,16 +12,22 @@ import (
 	"runq/runs/rawjson"
 )
 
+// forArrays are the builtins with which a query for jq -s would begin.
+var forArrays = []string{"group_by", "sort_by", "unique_by", "min_by", "max_by", "map"}
+
 // jq adds a jq step to a flow.
 func (s *scope) jq(step *compile.Step, f flow) flow {
 	label, d := "the jq at "+step.Span.String(), s.demands[step]
-	// Only the serial way can stop in the middle of an endless generator, as in jq -n 'repeat(1)' | head.
+	// Only the serial way can stop in the middle of an endless generator, as in jq -n 'range(1e12)' | head.
 	if uses := step.JQ.Uses(); uses.Serial || uses.Loops && (f.rest != nil || s.Reader.Plain && f.wholeRuns) {
 		return s.serialJQ(step, f, label)
 	}
 	selects := step.JQ.OnlySelects()
 	bind := func(l *lane, in *port, next func(*port) func()) func() {
 		p := l.compile(step.JQ, step.Span, in, direct.Options{Out: d.out.ofValue(), Added: in.added})
+		if first := step.JQ.First(); first.Op == jq.Builtin && in.added != nil && slices.Contains(forArrays, first.Name) {
+			p.advice = first.Name + " sees one event at a time; use a stage such as stats, group or order, or -s"
+		}
 		if l.narrow(in, p.Passes); !selects || s.Reference {
 			pass := l.result(in, d.out, next)
 			return func() { p.ok(p.Each(pass)) }

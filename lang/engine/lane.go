@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"runq/lang/compile"
 	"runq/lang/direct"
 	"runq/lang/jq"
@@ -124,14 +126,15 @@ func (p *port) projector(need *jq.Need) func([]byte) []byte {
 // A program is jq compiled for a port, with the place to blame for its errors.
 type program struct {
 	*direct.Program
-	lane *lane
-	in   *port
-	span syntax.Span
+	lane   *lane
+	in     *port
+	span   syntax.Span
+	advice string // follows its errors; may be empty
 }
 
 func (l *lane) compile(e *jq.Expr, span syntax.Span, in *port, o direct.Options) *program {
 	in.scanned = true
-	return &program{l.env.Compile(e, in.row, o), l, in, span}
+	return &program{Program: l.env.Compile(e, in.row, o), lane: l, in: in, span: span}
 }
 
 // argument compiles a stage's argument, which can ask for the fields beside the row. It passes nil through.
@@ -148,6 +151,9 @@ func (l *lane) argument(arg *compile.Arg, in *port) *program {
 
 // ok reports an error of the program on the current row, and whether there was none.
 func (p *program) ok(err error) bool {
+	if err != nil && p.advice != "" {
+		err = fmt.Errorf("%w; %s", err, p.advice)
+	}
 	if err != nil {
 		p.lane.fail(p.span, p.in.where(false), err)
 	}

@@ -21,6 +21,8 @@ var orderStage = &stage{
 	build: buildOrder,
 }
 
+const nullsLast = 0xff // above the first byte of every sort key, inverted or not
+
 func buildOrder(u *use, f flow) flow {
 	in := u.intake()
 	in.extra = func(l *lane, p *port) extractor { return sortKeyOf(u.Args, l, p) }
@@ -38,10 +40,14 @@ func buildOrder(u *use, f flow) flow {
 	return flow{rows: func(yield func(batch) bool) error {
 		var all []*row
 		err := rows.each(func(r *row) { all = append(doubling(all, 1), r) })
-		if err == nil {
-			newEmitter(yield, asItIs).addAll(arranged(all, sortByBytes(len(all), func(i int) []byte { return all[i].extra() })))
+		if err != nil || len(all) == 0 {
+			return err
 		}
-		return err
+		if all = arranged(all, sortByBytes(len(all), func(i int) []byte { return all[i].extra() })); all[0].extra()[0] == nullsLast {
+			u.allNull.Store(true)
+		}
+		newEmitter(yield, asItIs).addAll(all)
+		return nil
 	}}
 }
 
@@ -54,7 +60,6 @@ func (u *use) takenNext() *compile.Stage {
 }
 
 func sortKeyOf(args []*compile.Arg, l *lane, p *port) extractor {
-	const nullsLast = 0xff // above the first byte of every sort key, inverted or not
 	keys, descending := make([]*program, len(args)), make([]bool, len(args))
 	for i, arg := range args {
 		keys[i], descending[i] = l.argument(arg, p), arg.Param.Name == "desc"

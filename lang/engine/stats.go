@@ -45,6 +45,9 @@ func checkStats(s *compile.Stage) error {
 		return s.Name.Errorf("stats lacks an aggregate").WithHint("write stats(count) or stats(count; by: .event)")
 	}
 	taken := append(keyColumns(s.Arg("by")), keyName(s.Arg("by")))
+	if by := s.Arg("by"); by != nil && keyColumns(by) == nil && keyName(by) == "" {
+		taken = append(taken, "key")
+	}
 	for _, arg := range columnsOf(s) {
 		name := arg.Function.Text()
 		kind, ok := aggregates[name]
@@ -106,6 +109,9 @@ func buildStats(u *use, f flow) flow {
 		if s.total == nil {
 			s.total = s.newTally()
 		}
+		if len(s.total.firsts) == 1 && s.total.holdsNull() {
+			u.allNull.Store(true)
+		}
 		if u.Arg("by") == nil && len(s.total.firsts) == 0 {
 			s.total.group(nil, firstRow{origin: u.origin})
 		}
@@ -137,6 +143,17 @@ func (s *statsUse) newTally() *tally {
 		t.columns = append(t.columns, aggregates[column.Function.Text()].new(s.shares[i]))
 	}
 	return t
+}
+
+// holdsNull reports whether the first group's key, or one of its aggregates, is null.
+func (t *tally) holdsNull() bool {
+	return string(t.keys.key(0)) == "null" || slices.ContainsFunc(t.columns, func(column aggregate) bool {
+		switch column.(type) {
+		case *lists, *sets: // never null, and long
+			return false
+		}
+		return string(column.appendResult(nil, 0)) == "null"
+	})
 }
 
 // group returns the number of a key's group, and starts it with the given row if it is new.

@@ -103,7 +103,8 @@ type Uses struct {
 	Closed  bool   // it needs nothing from around it but globals and functions
 
 	// Serial is set if it must see its rows one by one and in order: it reads
-	// more input, prints or halts. Volatile is set if equal inputs may give different results.
+	// more input, prints, halts or repeats until it is stopped.
+	// Volatile is set if equal inputs may give different results.
 	Serial, Volatile bool
 
 	// Loops is set if it recurses or repeats, and so might never end.
@@ -153,11 +154,11 @@ func (w *usesWalk) expr(e *Expr) {
 	}
 	if e.Op == Builtin || e.Op == Other {
 		switch e.Name {
-		case "input", "inputs", "halt", "halt_error", "debug", "stderr", imported:
+		case "input", "inputs", "halt", "halt_error", "debug", "stderr", "repeat", imported:
 			w.Serial, w.Volatile = true, true
 		case "now", "input_filename":
 			w.Volatile = true
-		case "repeat", "until", "while", "recurse", "range":
+		case "until", "while", "recurse", "range":
 			w.Loops = true
 		}
 	}
@@ -217,4 +218,15 @@ func (e *Expr) Listed() []*Expr {
 		return append(e.Args[0].Listed(), e.Args[1].Listed()...)
 	}
 	return []*Expr{e}
+}
+
+// First returns the first step of the expression's pipes that does more than select.
+func (e *Expr) First() *Expr {
+	switch {
+	case e.Op != Pipe:
+		return e
+	case e.Args[0].OnlySelects():
+		return e.Args[1].First()
+	}
+	return e.Args[0].First()
 }

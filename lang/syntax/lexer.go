@@ -188,6 +188,16 @@ func (s Span) Find(name string) Span {
 	return append(uses, s)[0]
 }
 
+// TopLevel returns the first such token outside brackets, or an empty span.
+func (s Span) TopLevel(text string) Span {
+	for rest, depth := (scanner{s}), 0; ; {
+		kind, token := rest.next()
+		if depth += nesting(token.Text()); kind == lexer.EOF || depth == 0 && token.Text() == text {
+			return token
+		}
+	}
+}
+
 // Next returns the token after the span.
 func (s Span) Next() Span {
 	_, token := (&scanner{Span{s.Source, s.End, len(s.Source.Text)}}).next()
