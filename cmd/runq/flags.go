@@ -80,7 +80,7 @@ func flagError(c *cobra.Command, err error) error {
 		} else if near := syntax.Nearest(unknown.GetSpecifiedName(), names); near != "" {
 			hint = "did you mean --" + near + "?"
 		} else if word == "" {
-			hint = fmt.Sprintf("a query's parameter is written %s=VALUE; for flags, %s", unknown.GetSpecifiedName(), hint)
+			hint += " (a query's parameter is written name=value)"
 		}
 	}
 	return fmt.Errorf("%w; %s", err, hint)

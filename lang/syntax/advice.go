@@ -34,7 +34,7 @@ func (s Span) Advice(within Span) string {
 		return "labels belong to stages and named queries, which stand alone between top-level pipes"
 	case text == "desc" || text == "asc":
 		return "the direction is a label: order(" + text + ": f)"
-	case text == "*" && previous == "(":
+	case text == "*" && within.Text() == "*":
 		return "count alone counts all rows"
 	case ifs > 0 && (text == "" || nesting(text) < 0):
 		return "an if needs then and end"
