@@ -106,8 +106,8 @@ func (f *feed) produceSlices(file io.ReaderAt, size int64) error {
 	}
 	f.reader.progress.planned.Add(size - start)
 	var search *prefilter
-	if size-start > f.searchAfter() {
-		sample := make([]byte, min(64<<10, (size-start)/2))
+	if f.readBefore+size-start > f.searchAfter() {
+		sample := make([]byte, min(64<<10, (size-start)/64+1))
 		n, _ := file.ReadAt(sample, (start+size)/2) // a worker meets any error again
 		search = newPrefilter(f.filter.within(f.part), sample[:n])
 	}
@@ -146,7 +146,7 @@ func (f *feed) produceStream() error {
 	}
 	blocks := f.blocks(file, io.MultiReader(bytes.NewReader(values.text), r))
 	var search *prefilter
-	for read, sampled := int64(0), false; !f.stopped(); {
+	for read, sampled := f.readBefore, false; !f.stopped(); {
 		c := f.newChunk()
 		if c.text, err = blocks.next(c.text); err != nil || len(c.text) == 0 {
 			return FileError(file.Name, err)

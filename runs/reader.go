@@ -21,7 +21,7 @@ type Reader struct {
 	// Tuning, for tests. Zero means the default.
 	Workers     int
 	ChunkSize   int
-	SearchAfter int64 // no line is skipped in a file up to this size, or that far into a stream
+	SearchAfter int64 // lines are skipped only in a file that takes the query past this many bytes
 
 	progress  progress
 	sawRecord atomic.Bool
@@ -58,9 +58,10 @@ func (r *Reader) Read(run *Run, filter Filter, newWorker func() Worker) error {
 // A pass is one reading of a run. Feeds cut its parts into chunks, workers
 // process them, and the caller takes the results in the order of sending.
 type pass struct {
-	reader *Reader
-	run    *Run
-	filter Filter
+	reader     *Reader
+	run        *Run
+	filter     Filter
+	readBefore int64 // bytes, in the query's earlier passes
 
 	work, sent chan *chunk
 	filled     chan *chunk // has an entry for each chunk that waits with its text in memory
@@ -87,7 +88,7 @@ func (r *Reader) read(run *Run, filter Filter, tail *tailPass, newWorker func() 
 		ahead = 8 * workers
 	}
 	p := &pass{
-		reader: r, run: run, filter: filter, stop: make(chan struct{}),
+		reader: r, run: run, filter: filter, readBefore: r.progress.bytes.Load(), stop: make(chan struct{}),
 		work: make(chan *chunk, ahead), sent: make(chan *chunk, ahead), filled: make(chan *chunk, 4*workers),
 	}
 	feeds := make(chan *feed, len(parts))

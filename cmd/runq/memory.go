@@ -13,14 +13,18 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// tuneCollector makes garbage collection rare, since a run is short and most of
-// its heap is rows that stay: the heap may triple, and grow by 56 MiB besides.
+// tuneCollector makes garbage collection rare, since a run is short. A small heap
+// may grow by a fixed amount. A large one is mostly rows that stay, and may quadruple.
 func tuneCollector(live uint64) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const slack, smallestHeap = 56 << 20, 4 << 20 // the runtime scales the second by the percentage too
-	debug.SetGCPercent(200 + int(100*slack/max(live, smallestHeap)))
+	const slack, large, smallestHeap = 48 << 20, 48 << 20, 4 << 20 // the runtime scales the last by the percentage too
+	if live < large {
+		debug.SetGCPercent(int(100 * slack / max(live, smallestHeap)))
+	} else {
+		debug.SetGCPercent(300)
+	}
 	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector(measure(liveBytes)) }, struct{}{}) // after the next collection
 }
 

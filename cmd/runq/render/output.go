@@ -13,6 +13,9 @@ type output struct {
 	to  io.Writer
 	buf []byte
 	err error // the first failure; after it nothing more is written
+
+	writing chan error // gives the result for the spare buffer; nil if that is free
+	spare   []byte
 }
 
 // A style is the parameters of an ANSI colour sequence.
@@ -39,10 +42,23 @@ func (o *output) endLine() {
 	o.spill()
 }
 
-// spill writes the buffer once it is worth a system call.
+// spill writes the buffer once it is worth a system call, which takes longer
+// than filling it, so the next is filled meanwhile.
 func (o *output) spill() {
-	if len(o.buf) >= blockSize {
-		o.flush()
+	if len(o.buf) < blockSize {
+		return
+	}
+	o.await()
+	if o.buf, o.spare = o.spare[:0], o.buf; o.err == nil {
+		o.writing = make(chan error, 1)
+		go func(text []byte, result chan error) { result <- writeAll(o.to, text) }(o.spare, o.writing)
+	}
+}
+
+func (o *output) await() {
+	if o.writing != nil {
+		o.fail(<-o.writing)
+		o.writing = nil
 	}
 }
 
@@ -52,14 +68,17 @@ func (o *output) flush() {
 }
 
 func (o *output) write(text []byte) {
-	if len(text) == 0 || o.err != nil {
-		return
+	if o.await(); len(text) > 0 && o.err == nil {
+		o.err = writeAll(o.to, text)
 	}
-	n, err := o.to.Write(text)
+}
+
+func writeAll(w io.Writer, text []byte) error {
+	n, err := w.Write(text)
 	if err == nil && n < len(text) {
-		err = io.ErrShortWrite
+		return io.ErrShortWrite
 	}
-	o.err = err
+	return err
 }
 
 func (o *output) fail(err error) {

@@ -223,7 +223,7 @@ func TestOnlyATerminalLimitsRows(t *testing.T) {
 		note    string
 	}{
 		{Options{Format: "table", Terminal: true}, 1002, "19000 more rows not shown (a pipe or -o jsonl gives all)"},
-		{Options{Format: "table", Terminal: true, Live: true}, 20_002, ""},
+		{Options{Format: "table", Terminal: true, Live: true}, 1002, "19000 more rows not shown (a pipe or -o jsonl gives all)"},
 		{Options{Format: "table"}, 20_002, ""},
 		{Options{Format: "csv", Terminal: true}, 20_001, ""},
 	} {
