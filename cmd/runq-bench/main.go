@@ -23,7 +23,7 @@ const usage = `runq-bench [FLAGS] [SUITE...]
 
 Invents runs in a temporary directory and times runq on them. The suites:
   core    ten workloads against the peers (the default)
-  adhoc   twenty queries in the shapes that users write, against the peers
+  adhoc   forty queries in the shapes that users write, against the peers
   small   the core queries and triage on 25,000 events, and start-up, against jq
   ways    runq alone: each kind of input, each output format, each named query
   all     all four

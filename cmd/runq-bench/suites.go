@@ -37,7 +37,7 @@ type suite struct {
 
 var suites = []suite{
 	{name: "core", workloads: slices.Concat(filters, coreQueries), table: (*bench).againstPeers},
-	{name: "adhoc", workloads: adhoc, table: (*bench).againstPeers},
+	{name: "adhoc", workloads: slices.Concat(adhoc, assorted), table: (*bench).againstPeers},
 	{name: "small", workloads: small(), events: 25_000, table: (*bench).againstPeers},
 	{name: "ways", table: (*bench).everyWay},
 }
