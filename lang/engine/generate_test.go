@@ -141,13 +141,14 @@ const generatedLibrary = generatedDefs + `
 query counted(least: number = 0) per run { let $n = stats(count); select(.n >= $least) | take(3) | {run: $run, n, of: $n[0].count} }
 query waiting { select(waits) }`
 
+// step writes a key as ". | Ⓔ", because a bare list of paths there does not compile.
 func (g generator) step() string {
 	if g.IntN(2) == 0 {
 		return g.fill(3, "select(Ⓒ)", "select(Ⓒ)", "Ⓔ")
 	}
-	return g.fill(2, "stats(count; by: Ⓔ)", "stats(c: count(Ⓒ); sum(.data.n); avg(.n); min(Ⓔ); max(Ⓟ); by: .k)", "stats(first(Ⓟ); last(Ⓔ); list(Ⓟ); by: {k, e: Ⓟ})",
-		"stats(distinct(Ⓔ); percentile(Ⓟ; 50))", "group(by: Ⓔ)", "group(by: [.k, Ⓟ])", "order(Ⓔ)", "order(desc: Ⓟ; asc: Ⓔ)", "order(desc: Ⓟ) | take(3)", "order(.n) | take(1; by: Ⓟ)",
-		"take(5)", "take(2; by: Ⓔ)", "tail(4)", "tail(1; by: Ⓟ)", "window(3; by: .k)", "join($all; on: .k)", "join($all; on: Ⓟ; with: .n; from: .t; to: .t + 5s)",
+	return g.fill(2, "stats(count; by: . | Ⓔ)", "stats(c: count(Ⓒ); sum(.data.n); avg(.n); min(Ⓔ); max(Ⓟ); by: .k)", "stats(first(Ⓟ); last(Ⓔ); list(Ⓟ); by: {k, e: Ⓟ})",
+		"stats(distinct(Ⓔ); percentile(Ⓟ; 50))", "group(by: . | Ⓔ)", "group(by: [.k, Ⓟ])", "order(Ⓔ)", "order(desc: Ⓟ; asc: Ⓔ)", "order(desc: Ⓟ) | take(3)", "order(.n) | take(1; by: Ⓟ)",
+		"take(5)", "take(2; by: . | Ⓔ)", "tail(4)", "tail(1; by: Ⓟ)", "window(3; by: .k)", "join($all; on: .k)", "join($all; on: Ⓟ; with: .n; from: .t; to: .t + 5s)",
 		"pair(by: .k; open: Ⓒ; close: Ⓒ)", "pair(open: .n < 10; close: .n >= 10; opened: ._t - .n * 1s) | select(.close == null)", "cluster(by: .k; gap: 1s)", "cluster(span: 3; at: .n)",
 		"sequence(by: .k; within: 9s; step: Ⓒ; step: Ⓒ)", "around(Ⓒ; before: 1s; after: 500ms)", "union(select(Ⓒ) | take(3); stats(count))", "union(Ⓔ; select(Ⓒ))",
 		`note("blind"; unless: Ⓒ)`, "counted(least: 5)", "waiting")
