@@ -222,7 +222,11 @@ func (c *compiler) pipe(e *jq.Expr, in node, s *scope, out *jq.Need) (node, bool
 	if !ok {
 		return node{}, false
 	}
-	return c.then(left, func(held node) (node, bool) { return c.compile(e.Args[1], held, s, out) })
+	n, ok := c.then(left, func(held node) (node, bool) { return c.compile(e.Args[1], held, s, out) })
+	if word := searchedWord(e.Args[0], e.Args[1]); word != nil && ok && n.stream == nil {
+		return search(n, in, word), true
+	}
+	return n, ok
 }
 
 // then compiles what follows a node, which gets each of its outputs.

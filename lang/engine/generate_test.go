@@ -116,6 +116,7 @@ func (g generator) condition(depth int) string {
 	}
 	return g.fill(depth, "(Ⓟ Ⓞ Ⓛ)", "(Ⓟ == Ⓛ)", "(Ⓛ Ⓞ Ⓔ)", "(Ⓔ Ⓞ Ⓔ)", "(Ⓒ and Ⓒ)", "(Ⓒ or Ⓒ)", "(Ⓒ | not)", "(Ⓟ | IN(Ⓛ, Ⓛ))", "(Ⓔ | IN([Ⓛ, Ⓛ][]))",
 		"(Ⓟ | startswith(Ⓣ))", "(Ⓟ | endswith(Ⓣ))", "(Ⓟ // Ⓛ | contains(Ⓣ))", "((Ⓟ // Ⓛ) Ⓞ Ⓛ)", "(Ⓟ | test(Ⓣ))", "(Ⓟ | strings | contains(Ⓣ))",
+		"(Ⓟ | tostring | contains(Ⓣ))", `(Ⓔ | tojson | contains("ul"))`, `(tojson | contains("u007"))`, `(Ⓟ | tostring | contains("\t"))`,
 		`(Ⓟ | has("a"))`, "(Ⓟ | any(Ⓒ))", "(Ⓟ | all(Ⓒ))", "is(Ⓟ; Ⓛ)", "waits", "(if Ⓒ then Ⓒ else Ⓒ end)", "(Ⓒ // Ⓒ)", "(Ⓒ)?", "Ⓔ")
 }
 
